@@ -1,0 +1,81 @@
+#pragma once
+
+#include <kiln/backend/wire.hpp>
+#include <kiln/parameter.hpp>
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace kiln::backend {
+
+/// What a compiler learnt of one kernel. The core stores it and hands it back at load.
+struct KernelInfo {
+  std::string name;    ///< What users call it; unique in its program.
+  std::string symbol;  ///< What the image calls it.
+  std::vector<Parameter> parameters;
+  std::array<std::uint32_t, 3> required_group_size{};  ///< Zeros if the launch chooses.
+  std::uint64_t local_memory = 0;  ///< Bytes of group-local memory that the kernel declares.
+  std::string data;                ///< The plugin's own; the core never reads it.
+
+  friend bool operator==(const KernelInfo&, const KernelInfo&) = default;
+};
+
+/// The whole result of a compile: all that a cache hit must give back.
+struct Binary {
+  std::string image;  ///< The plugin's own; the core never reads it.
+  std::string log;
+  std::vector<KernelInfo> kernels;
+
+  friend bool operator==(const Binary&, const Binary&) = default;
+};
+
+/// The form of a `Binary` in cache entries, in bundles and on `kiln-clc`'s output. Those formats
+/// carry the version: a change here is a new version of each.
+inline std::string encode(const Binary& binary) {
+  WireWriter out;
+  out.bytes(binary.image).bytes(binary.log).number(binary.kernels.size());
+  for (const KernelInfo& kernel : binary.kernels) {
+    out.bytes(kernel.name).bytes(kernel.symbol).bytes(kernel.data).number(kernel.local_memory);
+    for (const std::uint32_t size : kernel.required_group_size) out.number(size);
+    out.number(kernel.parameters.size());
+    for (const Parameter& parameter : kernel.parameters) {
+      out.bytes(parameter.name).bytes(parameter.type_name);
+      out.number(static_cast<std::uint32_t>(parameter.kind));
+      out.number(static_cast<std::uint32_t>(parameter.type.scalar));
+      out.number(parameter.type.lanes).number(parameter.type.size);
+    }
+  }
+  return out.take();
+}
+
+/// Throws `ErrorCode::bad_format` unless `bytes` is exactly one encoded `Binary`.
+inline Binary decode_binary(std::string_view bytes) {
+  WireReader in(bytes);
+  Binary binary;
+  binary.image = in.bytes();
+  binary.log = in.bytes();
+  for (std::uint64_t kernels = in.count(); kernels > 0; --kernels) {
+    KernelInfo& kernel = binary.kernels.emplace_back();
+    kernel.name = in.bytes();
+    kernel.symbol = in.bytes();
+    kernel.data = in.bytes();
+    kernel.local_memory = in.number();
+    for (std::uint32_t& size : kernel.required_group_size) size = in.number(UINT32_MAX);
+    for (std::uint64_t parameters = in.count(); parameters > 0; --parameters) {
+      Parameter& parameter = kernel.parameters.emplace_back();
+      parameter.name = in.bytes();
+      parameter.type_name = in.bytes();
+      parameter.kind =
+          static_cast<ParameterKind>(in.number(static_cast<std::uint32_t>(ParameterKind::opaque)));
+      parameter.type.scalar = static_cast<Scalar>(in.number(scalars.size() - 1));
+      parameter.type.lanes = in.number(UINT32_MAX);
+      parameter.type.size = in.number();
+    }
+  }
+  if (!in.at_end()) throw Error(ErrorCode::bad_format, "a stored binary has bytes left over");
+  return binary;
+}
+
+}  // namespace kiln::backend

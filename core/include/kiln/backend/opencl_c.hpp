@@ -1,0 +1,86 @@
+#pragma once
+
+#include <kiln/parameter.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+// The contract between `kiln-clc` and a plugin that runs what it compiles.
+//
+// A plugin names one output and lists the device's features, each `NAME` or `NAME=VALUE`.
+//
+// Output "reflection": kernels and their parameters, no code.
+//   define=NAME[=VALUE]   a macro that the device's own compiler predefines
+//   extension=NAME        an OpenCL extension of the device
+//
+// Output "ptx": `Binary::image` is PTX, and `KernelInfo::symbol` names the entry.
+//   sm=90                 the architecture
+//   libdevice=PATH        NVIDIA's maths library, where a toolkit is present
+//   The entry takes the kernel's parameters, then `GridArguments` by value. A `__local` parameter
+//   is a 32-bit offset into dynamic shared memory. If `KernelInfo::local_memory` is above
+//   `ptx_static_local_limit`, the kernel's own arrays fill that many bytes at the start of dynamic
+//   shared memory; otherwise they are static.
+//
+// Output "glsl": each `KernelInfo::data` is a GLSL compute shader for Vulkan 1.2, with buffer
+// device addresses, 8-, 16- and 64-bit integers, 8- and 16-bit storage and scalar block layout.
+//   fp64, int64_atomics, shared_int64_atomics, float_atomics, explicit_layout, float_controls
+//   subgroup_size=32      sub-group arithmetic and shuffles, at that size
+//   push_constants=128    bytes of push constants
+//   local_memory=32768    bytes of shared memory
+//   driver=NAME           `lavapipe` or `nvidia`: work round that driver's faults
+//   Specialisation constants 0 to 2 are the group size. Constant 3 is the bytes of shared memory, a
+//   positive multiple of 16: `KernelInfo::local_memory`, then the `__local` parameters. Push
+//   constants are `GridArguments`, the address of a 32-bit status word, and the argument block or,
+//   if that does not fit, its address (a multiple of 16).
+namespace kiln::backend {
+
+/// Tells a kernel what CUDA and Vulkan do not: the global offset, and its place in a launch that
+/// was split to fit the API's grid limits.
+struct GridArguments {
+  std::array<std::uint64_t, 3> first_id;     ///< Global ID of this part's first work-item.
+  std::array<std::uint32_t, 3> first_group;  ///< Group ID of this part's first group.
+  std::array<std::uint32_t, 3> groups;       ///< Groups in the whole launch.
+  std::uint32_t dimensions;
+  std::uint32_t padding;
+};
+static_assert(sizeof(GridArguments) == 56);
+
+inline constexpr std::uint64_t ptx_static_local_limit = 48 << 10;
+/// Each `__local` parameter starts at a multiple of this.
+inline constexpr std::uint64_t local_alignment = 16;
+
+inline constexpr std::uint32_t glsl_status_offset = sizeof(GridArguments);
+inline constexpr std::uint32_t glsl_arguments_offset = glsl_status_offset + 8;
+/// The bit that a kernel sets in the status word when the driver ended one of its loops early.
+inline constexpr std::uint32_t status_loop_cut_short = 1;
+
+constexpr std::uint64_t align_up(std::uint64_t value, std::uint64_t alignment) {
+  return (value + alignment - 1) / alignment * alignment;
+}
+
+/// Where each argument lies in the argument block of a GLSL kernel. A buffer is a 64-bit address,
+/// and a `__local` parameter a 32-bit offset into shared memory.
+struct ArgumentBlock {
+  std::vector<std::uint32_t> offsets;
+  std::uint32_t size = 0;  ///< A multiple of 4.
+
+  explicit ArgumentBlock(std::span<const Parameter> parameters) {
+    for (const Parameter& parameter : parameters) {
+      std::uint64_t bytes = parameter.type.size;
+      if (parameter.kind == ParameterKind::buffer) bytes = 8;
+      if (parameter.kind == ParameterKind::local) bytes = 4;
+      const std::uint64_t alignment = std::clamp<std::uint64_t>(bytes & -bytes, 4, 16);
+      offsets.push_back(align_up(size, alignment));
+      size = align_up(offsets.back() + bytes, 4);
+    }
+  }
+
+  [[nodiscard]] bool fits_push_constants(std::uint32_t limit) const {
+    return glsl_arguments_offset + size <= limit;
+  }
+};
+
+}  // namespace kiln::backend

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <kiln/type.hpp>
+
+#include <cstdint>
+#include <string>
+
+namespace kiln {
+
+enum class ParameterKind : std::uint32_t {
+  value,   ///< Passed by value.
+  buffer,  ///< A pointer to global or constant memory.
+  local,   ///< A pointer to group-local memory, sized at launch.
+  opaque,  ///< Only the size is known (PTX): a value of that size or, if that is 8, a buffer.
+};
+
+/// One parameter of a kernel.
+struct Parameter {
+  std::string name;       ///< Empty where the language hides it.
+  std::string type_name;  ///< With typedefs resolved and no qualifiers: `float*`, `uint4`, `Cell`.
+  ParameterKind kind = ParameterKind::value;
+  Type type;  ///< Of the value, or of what a pointer points to.
+
+  friend bool operator==(const Parameter&, const Parameter&) = default;
+};
+
+}  // namespace kiln

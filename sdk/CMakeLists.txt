@@ -1,0 +1,18 @@
+add_library(kiln-sdk INTERFACE)
+add_library(Kiln::sdk ALIAS kiln-sdk)
+target_include_directories(kiln-sdk INTERFACE
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/plugin/include>)
+target_link_libraries(kiln-sdk INTERFACE Kiln::headers ${CMAKE_DL_LIBS})
+
+if(KILN_CLC)
+  add_subdirectory(clc)
+endif()
+if(KILN_CLI OR KILN_SAMPLES OR KILN_TESTS)
+  add_subdirectory(support)
+endif()
+if(KILN_CLI OR KILN_TESTS)
+  add_subdirectory(conformance)
+endif()
+if(KILN_CLI)
+  add_subdirectory(cli)
+endif()

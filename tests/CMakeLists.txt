@@ -1,0 +1,33 @@
+find_package(doctest REQUIRED)
+
+# Tests find their files beside the programs, so a packed build tree runs on another machine.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share)
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/data ${PROJECT_BINARY_DIR}/share/test-data SYMBOLIC)
+
+# Builds what a kernel needs at run time, none of which is linked.
+add_custom_target(kiln-backends)
+foreach(part kiln-cuda kiln-opencl kiln-spirv kiln-clc)
+  if(TARGET ${part})
+    add_dependencies(kiln-backends ${part})
+  endif()
+endforeach()
+
+# kiln_add_test(<name> <source>... [LIBRARIES <library>...]) adds the doctest program test-<name>.
+function(kiln_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" LIBRARIES)
+  add_executable(test-${name} ${arg_UNPARSED_ARGUMENTS})
+  target_link_libraries(test-${name} PRIVATE kiln-test-support ${arg_LIBRARIES})
+  target_compile_options(test-${name} PRIVATE -O0) # Optimising assertions triples build time.
+  add_test(NAME ${name} COMMAND test-${name})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900)
+endfunction()
+
+foreach(folder support core cache clc language random_kernels cuda spirv cli sdk)
+  add_subdirectory(${folder})
+endforeach()
+if(KILN_SAMPLES)
+  foreach(folder lbm blas sparse)
+    add_subdirectory(${folder})
+  endforeach()
+endif()
+add_subdirectory(bench)
