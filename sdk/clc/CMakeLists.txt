@@ -1,0 +1,51 @@
+find_program(KILN_LLVM_CONFIG NAMES llvm-config-19 DOC "llvm-config of LLVM 19")
+if(KILN_LLVM_CONFIG)
+  function(kiln_llvm_config result)
+    execute_process(COMMAND ${KILN_LLVM_CONFIG} ${ARGN} OUTPUT_VARIABLE output ERROR_QUIET)
+    separate_arguments(output UNIX_COMMAND "${output}")
+    set(${result} ${output} PARENT_SCOPE)
+  endfunction()
+  kiln_llvm_config(llvm_root --prefix)
+  find_program(KILN_CLANG clang PATHS ${llvm_root}/bin NO_DEFAULT_PATH)
+  find_library(KILN_CLANG_FRONTEND libclangFrontend.a PATHS ${llvm_root}/lib NO_DEFAULT_PATH)
+  find_file(KILN_OPENCL_C_BASE opencl-c-base.h PATHS ${llvm_root}/lib/clang/19/include
+            NO_DEFAULT_PATH)
+  find_file(KILN_LIBCLC nvptx64--nvidiacl.bc PATHS ${llvm_root} ${CMAKE_SYSTEM_PREFIX_PATH}
+            PATH_SUFFIXES lib/clc share/clc)
+  find_library(KILN_ZSTD zstd)
+  find_package(ZLIB QUIET)
+endif()
+if(NOT (KILN_CLANG AND KILN_CLANG_FRONTEND AND KILN_OPENCL_C_BASE AND KILN_LIBCLC AND KILN_ZSTD
+        AND ZLIB_FOUND))
+  kiln_left_out("LLVM 19 with Clang, libclc, zlib and zstd"
+                "kiln-clc is not built, and OpenCL C runs only on OpenCL devices")
+  return()
+endif()
+
+include(cmake/Libraries.cmake)
+
+file(GLOB sources CONFIGURE_DEPENDS src/*.cpp src/frontend/*.cpp src/passes/*.cpp src/ptx/*.cpp)
+add_executable(kiln-clc ${sources})
+target_include_directories(kiln-clc PRIVATE src)
+target_include_directories(kiln-clc SYSTEM PRIVATE ${llvm_root}/include)
+# The time goes in LLVM's own code, so optimising this further only slows the build.
+target_compile_options(kiln-clc PRIVATE $<$<CONFIG:Release>:-O1>)
+
+kiln_clc_embed(libclc ${KILN_LIBCLC})
+kiln_clc_embed(opencl_c_base ${KILN_OPENCL_C_BASE})
+add_subdirectory(src/glsl)
+
+set(clang_parts Frontend Driver Serialization Parse Sema APINotes Analysis Edit CodeGen ASTMatchers
+                AST Lex Basic Support)
+list(TRANSFORM clang_parts REPLACE ".+" "${llvm_root}/lib/libclang\\0.a")
+kiln_llvm_config(llvm_parts --link-static --libfiles nvptxcodegen passes coverage option
+                 frontenddriver frontendhlsl frontendopenmp windowsdriver)
+list(FILTER llvm_parts EXCLUDE REGEX Polly)
+list(JOIN clang_parts "," clang_parts)
+target_link_libraries(kiln-clc PRIVATE "$<LINK_GROUP:RESCAN,${clang_parts}>" ${llvm_parts}
+                      Kiln::headers ZLIB::ZLIB ${KILN_ZSTD} Threads::Threads ${CMAKE_DL_LIBS})
+# Every cold build starts this program, and relocating LLVM's tables would double its start-up.
+set_target_properties(kiln-clc PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+target_link_options(kiln-clc PRIVATE -no-pie LINKER:--gc-sections)
+
+install(TARGETS kiln-clc)
