@@ -5,3 +5,21 @@ target_include_directories(kiln-headers INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(kiln-headers INTERFACE cxx_std_20)
+
+find_package(Boost 1.74 REQUIRED COMPONENTS filesystem)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+# The code of libkiln. Tests of its inner parts link this instead of the shared library.
+add_library(kiln-core OBJECT)
+target_include_directories(kiln-core PUBLIC src)
+target_link_libraries(kiln-core PUBLIC Kiln::headers fmt::fmt Boost::filesystem PkgConfig::xxhash
+                                       Threads::Threads ${CMAKE_DL_LIBS})
+foreach(folder runtime build cache tuner c_api)
+  add_subdirectory(src/${folder})
+endforeach()
+
+add_library(kiln-library SHARED)
+add_library(Kiln::kiln ALIAS kiln-library)
+target_link_libraries(kiln-library PUBLIC Kiln::headers PRIVATE kiln-core)
+set_target_properties(kiln-library PROPERTIES OUTPUT_NAME kiln EXPORT_NAME kiln
+                      VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

@@ -1,0 +1,13 @@
+# Each folder adds its sources and libraries to this one program.
+add_executable(kiln-bench bench.cpp main.cpp)
+target_include_directories(kiln-bench PRIVATE .)
+target_link_libraries(kiln-bench PRIVATE Kiln::kiln fmt::fmt ${CMAKE_DL_LIBS})
+
+foreach(folder launch startup compiler)
+  add_subdirectory(${folder})
+endforeach()
+if(KILN_SAMPLES)
+  foreach(folder lbm blas sparse)
+    add_subdirectory(${folder})
+  endforeach()
+endif()

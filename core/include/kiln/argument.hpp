@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <kiln/buffer.hpp>
+#include <kiln/parameter.hpp>
+#include <span>
+
+namespace kiln {
+
+/// The argument for a `__local` pointer parameter.
+struct LocalMemory {
+  std::size_t bytes;
+  Type type;
+};
+
+/// Room for `count` elements in each group's local memory; `local(n)` is n untyped bytes.
+template <class T = std::byte>
+LocalMemory local(std::size_t count) {
+  return {detail::bytes_for(count, sizeof(T)), type_of<T>};
+}
+
+/// One argument of a launch. It borrows the buffer or value that it was made from, like a
+/// `std::string_view`; the launch copies what it needs.
+///
+/// A number is accepted for any scalar parameter that holds it without loss. A buffer is accepted
+/// for a pointer to its own type or to vectors of it, and a struct or vector for a struct of its
+/// size.
+class Argument {
+ public:
+  Argument(const RawBuffer& buffer) : kind_(ParameterKind::buffer), data_(&buffer) {}
+  /// A null pointer.
+  Argument(std::nullptr_t) : kind_(ParameterKind::buffer) {}
+  Argument(const LocalMemory& memory)
+      : kind_(ParameterKind::local), bytes_(memory.bytes), type_(memory.type) {}
+
+  template <class T>
+    requires(!std::is_base_of_v<RawBuffer, T>)
+  Argument(const T& value)
+      : kind_(ParameterKind::value), data_(&value), bytes_(sizeof(T)), type_(type_of<T>) {}
+
+  /// A value whose type is known only at run time. With no `type`, only its size is checked.
+  static Argument bytes(std::span<const std::byte> value, const Type& type = {}) {
+    Argument argument(nullptr);
+    argument.kind_ = ParameterKind::value;
+    argument.data_ = value.data();
+    argument.bytes_ = value.size();
+    argument.type_ = type;
+    return argument;
+  }
+
+ private:
+  friend detail::Access;
+  ParameterKind kind_;
+  const void* data_ = nullptr;
+  std::size_t bytes_ = 0;
+  Type type_;
+};
+
+}  // namespace kiln

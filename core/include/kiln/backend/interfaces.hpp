@@ -1,0 +1,172 @@
+#pragma once
+
+#include <kiln/backend/abi.h>
+
+#include <kiln/backend/binary.hpp>
+#include <kiln/backend/snapshot.hpp>
+#include <kiln/device_info.hpp>
+#include <kiln/error.hpp>
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+// What a plugin written in C++ implements. `KILN_EXPORT_PLUGIN` puts these classes behind the C
+// ABI, and kiln/backend/abi.h states what the core guarantees about arguments, threads and
+// lifetimes. Functions report failure by throwing `kiln::Error`. A function with a body is
+// optional: left as it is, the core uses its own fallback.
+namespace kiln::backend {
+
+class Object {
+ public:
+  Object() = default;
+  Object(const Object&) = delete;
+  Object& operator=(const Object&) = delete;
+  virtual ~Object() = default;
+};
+
+/// The API's own handle, as a number; empty where there is none to give.
+using NativeHandle = std::optional<std::uint64_t>;
+
+class Buffer : public Object {
+ public:
+  [[nodiscard]] virtual NativeHandle native_handle() const { return {}; }
+};
+
+class Kernel : public Object {
+ public:
+  /// The most work-items that one group of this kernel may have.
+  [[nodiscard]] virtual std::uint32_t max_group_size() const = 0;
+  /// The compiled code, as text where the API has any.
+  [[nodiscard]] virtual std::string code() const { return {}; }
+};
+
+/// An image loaded on one device.
+class Program : public Object {
+ public:
+  /// Called once for each kernel that `Backend::compile` reported, right after loading.
+  virtual std::unique_ptr<Kernel> create_kernel(const KernelInfo& info) = 0;
+};
+
+class Event : public Object {
+ public:
+  virtual void wait() = 0;
+  virtual bool done() = 0;
+  /// Device time since `earlier`. Both events have finished.
+  virtual std::int64_t nanoseconds_since(Event& earlier) = 0;
+};
+
+class Recording : public Object {};
+
+/// The plugin's own class behind a handle in a launch.
+template <class T, class Handle>
+T& from_handle(Handle* handle) {
+  return static_cast<T&>(*reinterpret_cast<Object*>(handle));
+}
+
+/// Launches cross the ABI as they are, so that they cost no conversion.
+using Launch = kiln_abi_launch;
+using Argument = kiln_abi_argument;
+
+inline std::span<const Argument> arguments_of(const Launch& launch) {
+  return {launch.arguments, launch.argument_count};
+}
+
+/// Runs commands in order; each sees the writes of those before it. Any command may return before
+/// it has run, and host memory stays borrowed until then.
+class Queue : public Object {
+ public:
+  virtual void launch(const Launch& launch) = 0;
+  virtual void write(Buffer& to, std::uint64_t offset, const void* from, std::uint64_t bytes) = 0;
+  virtual void read(Buffer& from, std::uint64_t offset, void* to, std::uint64_t bytes) = 0;
+  virtual void copy(Buffer& from, std::uint64_t from_offset, Buffer& to, std::uint64_t to_offset,
+                    std::uint64_t bytes) = 0;
+  /// Repeats the low `width` (1, 2 or 4) bytes of `pattern`.
+  virtual void fill(Buffer& to, std::uint64_t offset, std::uint64_t bytes, std::uint32_t pattern,
+                    std::uint32_t width) = 0;
+  virtual void finish() = 0;
+
+  /// Hands batched commands to the device without waiting.
+  virtual void flush() {}
+  /// Flushes, and returns an event that ends with the commands so far. Comes with `wait`.
+  virtual std::unique_ptr<Event> mark() { return nullptr; }
+  /// Holds later commands back until the event has ended.
+  virtual void wait(Event&) { throw missing("wait"); }
+  /// Called on a queue from `Device::begin_recording`, and comes with it and `replay`.
+  virtual std::unique_ptr<Recording> end_recording() { throw missing("end_recording"); }
+  virtual void replay(Recording&, std::uint64_t /*times*/) { throw missing("replay"); }
+  [[nodiscard]] virtual NativeHandle native_handle() const { return {}; }
+
+ private:
+  static Error missing(const std::string& name) {
+    return {ErrorCode::internal, "the plugin does not implement Queue::" + name};
+  }
+};
+
+class Device : public Object {
+ public:
+  /// Throws `ErrorCode::out_of_memory` when full; the core then empties its pool and tries again.
+  virtual std::unique_ptr<Buffer> allocate(std::uint64_t bytes) = 0;
+  virtual std::unique_ptr<Queue> create_queue() = 0;
+  /// If this throws on a cached image, the core compiles again.
+  virtual std::unique_ptr<Program> load(std::string_view image) = 0;
+
+  /// A queue that captures launches, copies and fills instead of running them.
+  virtual std::unique_ptr<Queue> begin_recording() { return nullptr; }
+  /// Pinned host memory, aligned to 128 bytes.
+  virtual void* allocate_host(std::uint64_t /*bytes*/) { return nullptr; }
+  virtual void free_host(void* /*memory*/) {}
+
+  [[nodiscard]] virtual NativeHandle native_device() const { return {}; }
+  [[nodiscard]] virtual NativeHandle native_context() const { return {}; }
+  virtual std::unique_ptr<Buffer> wrap_buffer(std::uint64_t /*handle*/, std::uint64_t /*bytes*/) {
+    return nullptr;
+  }
+  virtual std::unique_ptr<Queue> wrap_queue(std::uint64_t /*handle*/) { return nullptr; }
+
+  /// Stores whatever closing the device would store. Called at exit, when no destructor runs.
+  virtual void save() {}
+};
+
+/// A plugin's part in disk caching: what identifies a binary, and which ones may be loaded. The
+/// core's store does the files, checksums, locks and eviction.
+class Cache : public Object {
+ public:
+  /// Names the driver and compiler builds, one `NAME=IDENTITY` a line, without loading the
+  /// compiler. The core adds the plugin's own file and, for OpenCL C, `kiln-clc`. `device` is null
+  /// when building ahead of time.
+  [[nodiscard]] virtual std::string toolchain(Device* device, std::string_view language) const = 0;
+  /// How well a binary built for one target suits a device: 0 for not at all, more for better.
+  [[nodiscard]] virtual std::uint32_t rank(std::string_view device_target,
+                                           std::string_view binary_target) const = 0;
+  /// Throws unless a stored image, whose checksum was right, may be handed to the driver.
+  virtual void check(std::string_view image) const = 0;
+};
+
+/// One for each plugin and process. Its constructor should not touch the driver: `compile` may be
+/// used on a machine that has none.
+class Backend : public Object {
+ public:
+  /// Called once. Throws `ErrorCode::unavailable`, with the reason, if there is no device.
+  virtual std::vector<DeviceInfo> list_devices() = 0;
+  virtual std::unique_ptr<Device> open(std::uint32_t index) = 0;
+  /// Throws `ErrorCode::build_failed` with the compiler's log. `device` is null when building
+  /// ahead of time for a target from `resolve_target`.
+  virtual Binary compile(Device* device, std::string_view target, const Snapshot& snapshot) = 0;
+
+  /// Null for the default: binaries depend on the plugin's file and suit only their own target.
+  [[nodiscard]] virtual const Cache* cache() const { return nullptr; }
+  /// Turns the name in `BACKEND:NAME`, which may be empty, into a target that needs no device.
+  virtual std::optional<std::string> resolve_target(std::string_view /*name*/) { return {}; }
+  /// A device on another library's context, and its index among the listed devices.
+  virtual std::pair<std::unique_ptr<Device>, std::uint32_t> wrap(std::uint64_t /*device*/,
+                                                                 std::uint64_t /*context*/) {
+    return {};
+  }
+};
+
+}  // namespace kiln::backend

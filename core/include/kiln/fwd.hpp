@@ -1,0 +1,34 @@
+#pragma once
+
+// Declares Kiln's handles.
+//
+// A handle is a shared reference: copying one is cheap and gives the same object. It keeps alive
+// all that it needs, so handles may be destroyed in any order, at exit too, and while queued work
+// uses them. Threads may share the object behind a handle. A default-constructed handle is empty,
+// and using it throws `ErrorCode::invalid_argument`; an empty buffer just has no elements.
+namespace kiln {
+
+class Bundle;
+class Device;
+class Event;
+class Kernel;
+class Program;
+class Queue;
+class RawBuffer;
+class Recording;
+class Source;
+template <class T>
+class Buffer;
+
+namespace detail {
+struct Access;
+class DeviceState;
+class EventState;
+struct KernelState;
+struct Memory;
+struct ProgramRef;
+class QueueState;
+class RecordingState;
+}  // namespace detail
+
+}  // namespace kiln

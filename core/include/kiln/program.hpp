@@ -1,0 +1,74 @@
+#pragma once
+
+#include <kiln/export.h>
+
+#include <array>
+#include <kiln/fwd.hpp>
+#include <kiln/parameter.hpp>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kiln {
+
+/// Where a build found its program.
+enum class Origin { compiled, disk, memory, bundle };
+
+/// The enumerator's name.
+KILN_API std::string_view to_string(Origin origin);
+
+/// One kernel of a program. It holds no arguments, so threads may launch it at once.
+class KILN_API Kernel {
+ public:
+  Kernel() = default;
+  explicit operator bool() const { return state_ != nullptr; }
+
+  [[nodiscard]] const std::string& name() const;
+  /// IDs run from 0 in the byte order of the names, on every backend.
+  [[nodiscard]] std::size_t id() const;
+  [[nodiscard]] const std::vector<Parameter>& parameters() const;
+  /// The most work-items that one group may have.
+  [[nodiscard]] std::uint32_t max_group_size() const;
+  /// The group size that the source fixes, if it does.
+  [[nodiscard]] std::optional<std::array<std::uint32_t, 3>> required_group_size() const;
+  /// Bytes of group-local memory that the kernel declares.
+  [[nodiscard]] std::uint64_t local_memory() const;
+  /// PTX, SPIR-V disassembly, or the OpenCL driver's binary.
+  [[nodiscard]] std::string code() const;
+
+ private:
+  friend detail::Access;
+  std::shared_ptr<const detail::KernelState> state_;
+};
+
+/// A compiled program, loaded on one device.
+class KILN_API Program {
+ public:
+  Program() = default;
+  explicit operator bool() const { return state_ != nullptr; }
+
+  [[nodiscard]] std::size_t kernel_count() const;
+  /// Both throw `ErrorCode::not_found`, listing the kernels that there are.
+  [[nodiscard]] Kernel kernel(std::string_view name) const;
+  [[nodiscard]] Kernel kernel(std::size_t id) const;
+  /// Every kernel, in order of ID.
+  [[nodiscard]] std::vector<Kernel> kernels() const;
+
+  [[nodiscard]] const std::string& name() const;
+  /// Where the build that gave this handle found the program.
+  [[nodiscard]] Origin origin() const;
+  /// The compiler's warnings, after a cache hit too.
+  [[nodiscard]] const std::string& log() const;
+  /// Why that build missed the caches: one line for each difference from the previous build of a
+  /// program of this name. Empty after a hit.
+  [[nodiscard]] const std::vector<std::string>& explanation() const;
+  [[nodiscard]] Device device() const;
+
+ private:
+  friend detail::Access;
+  std::shared_ptr<const detail::ProgramRef> state_;
+};
+
+}  // namespace kiln

@@ -1,0 +1,118 @@
+#pragma once
+
+#include <kiln/export.h>
+
+#include <array>
+#include <chrono>
+#include <kiln/argument.hpp>
+#include <kiln/buffer.hpp>
+#include <kiln/program.hpp>
+#include <kiln/range.hpp>
+#include <memory>
+#include <span>
+#include <type_traits>
+
+namespace kiln {
+
+using Seconds = std::chrono::duration<double>;
+
+/// A point in a queue's work.
+class KILN_API Event {
+ public:
+  Event() = default;
+  explicit operator bool() const { return state_ != nullptr; }
+
+  /// Blocks until the work before this point has run, and throws if it failed.
+  void wait() const;
+  [[nodiscard]] bool done() const;
+
+ private:
+  friend detail::Access;
+  std::shared_ptr<detail::EventState> state_;
+};
+
+/// Device time between two events of one device. Waits for both.
+KILN_API Seconds elapsed(const Event& from, const Event& to);
+
+/// Launches, copies and fills from `Device::record`, with their arguments fixed. It keeps its
+/// buffers and kernels alive. Dropping the last handle waits for the device's queues.
+class KILN_API Recording {
+ public:
+  Recording() = default;
+  explicit operator bool() const { return state_ != nullptr; }
+
+ private:
+  friend detail::Access;
+  std::shared_ptr<detail::RecordingState> state_;
+};
+
+/// Runs commands on a device in the order given. Different queues run independently, unless an
+/// event orders them.
+///
+/// Only `finish` and `time` are sure to block. A command with wrong arguments throws at once and
+/// enqueues nothing; a fault on the device is thrown by a later call. Dropping the last handle
+/// waits for the queue's work.
+class KILN_API Queue {
+ public:
+  Queue() = default;
+  explicit operator bool() const { return state_ != nullptr; }
+
+  /// Checks the arguments against the kernel's parameters (see `Argument`) and enqueues it.
+  template <class... Arguments>
+  void launch(const Kernel& kernel, const Range& range, const Arguments&... arguments) const {
+    launch_with(kernel, range, std::array<Argument, sizeof...(Arguments)>{Argument(arguments)...});
+  }
+  void launch_with(const Kernel& kernel, const Range& range,
+                   std::span<const Argument> arguments) const;
+
+  /// Copies all of `from` into the start of `to`. They must not overlap. If either belongs to
+  /// another device, the copy goes through the host and blocks.
+  void copy(const RawBuffer& from, const RawBuffer& to) const;
+
+  template <class T>
+  void fill(const Buffer<T>& to, const std::type_identity_t<T>& value) const {
+    fill_bytes(to, std::as_bytes(std::span(&value, 1)));
+  }
+  void fill_bytes(const RawBuffer& to, std::span<const std::byte> pattern) const;
+
+  /// Transfers to or from the start of a buffer. The host memory stays borrowed until a later
+  /// event or `finish`. Only a `HostBuffer`'s is sure to be transferred in the background.
+  template <class T>
+  void write_async(const Buffer<T>& to, std::span<const std::type_identity_t<T>> from) const {
+    write_bytes_async(to.view(0, from.size()), std::as_bytes(from));
+  }
+  template <class T>
+  void read_async(const Buffer<T>& from, std::span<std::type_identity_t<T>> to) const {
+    read_bytes_async(from.view(0, to.size()), std::as_writable_bytes(to));
+  }
+  void write_bytes_async(const RawBuffer& to, std::span<const std::byte> from) const;
+  void read_bytes_async(const RawBuffer& from, std::span<std::byte> to) const;
+
+  void replay(const Recording& recording, std::uint64_t times = 1) const;
+
+  /// An event that ends with the commands given so far. Flushes.
+  [[nodiscard]] Event mark() const;
+  /// Holds later commands back until `event` has ended. For another device's event, blocks.
+  void wait(const Event& event) const;
+  /// Hands batched commands to the device without waiting.
+  void flush() const;
+  void finish() const;
+
+  /// The device time of the commands that `enqueue()` gives this queue.
+  template <class Enqueue>
+  Seconds time(const Enqueue& enqueue) const {
+    const Event start = mark();
+    enqueue();
+    return elapsed(start, mark());
+  }
+
+  [[nodiscard]] Device device() const;
+  /// The `CUstream`, `cl_command_queue` or `VkQueue`, valid while this handle lives. Flushes.
+  [[nodiscard]] std::uint64_t native_handle() const;
+
+ private:
+  friend detail::Access;
+  std::shared_ptr<detail::QueueState> state_;
+};
+
+}  // namespace kiln

@@ -1,0 +1,64 @@
+#include "bench.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "report.hpp"
+
+namespace kiln::bench {
+
+std::map<std::string, void (*)(Run&)>& benchmarks() {
+  static std::map<std::string, void (*)(Run&)> registered;
+  return registered;
+}
+
+Registration::Registration(const char* name, void (*benchmark)(Run&)) {
+  benchmarks().emplace(name, benchmark);
+}
+
+double speedup(const Result& result) {
+  return result.better == Better::higher ? result.kiln / result.baseline
+                                         : result.baseline / result.kiln;
+}
+
+std::string to_line(const Result& result) {
+  return fmt::format("{:<44} {:>10.5g} {:>10.5g} {:<8} {:>7.3f}x  {}\n", result.name, result.kiln,
+                     result.baseline, result.unit, speedup(result), result.baseline_name);
+}
+
+void Run::add(Result result) {
+  fmt::print(stderr, "{}", to_line(result));
+  results_.push_back(std::move(result));
+}
+
+Result Run::compare(Result row, const Sample& kiln, const Sample& baseline, int rounds) {
+  kiln();
+  baseline();
+  std::vector<double> ours;
+  std::vector<double> theirs;
+  for (int round = 0; round < (quick ? 1 : rounds); ++round) {
+    // Each side goes first in half of the rounds.
+    if (round % 2 == 0) ours.push_back(kiln());
+    theirs.push_back(baseline());
+    if (round % 2 != 0) ours.push_back(kiln());
+  }
+  row.kiln = median(ours);
+  row.baseline = median(theirs);
+  add(row);
+  return row;
+}
+
+void Run::skip(const std::string& reason) { fmt::print(stderr, "skipped: {}\n", reason); }
+
+void require(bool right, const std::string& what) {
+  if (!right) throw std::runtime_error("wrong result: " + what);
+}
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return (values.at(values.size() / 2) + values.at((values.size() - 1) / 2)) / 2;
+}
+
+}  // namespace kiln::bench
