@@ -1,0 +1,54 @@
+#pragma once
+
+#include <kiln/backend/abi.h>
+
+#include <kiln/backend/binary.hpp>
+#include <kiln/program.hpp>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace kiln::detail {
+
+struct KernelState {
+  DeviceState* device;
+  kiln_abi_kernel* handle;
+  std::size_t id;
+  std::uint32_t max_group_size;
+  backend::KernelInfo info;
+};
+
+/// A binary loaded on a device. It does not keep the device alive, so that the device's memory
+/// cache can hold it; `make_program` joins the two. Destroying it waits for the device's queues.
+class LoadedProgram {
+ public:
+  /// Throws if the driver refuses the binary.
+  LoadedProgram(DeviceState& device, const backend::Binary& binary);
+  LoadedProgram(const LoadedProgram&) = delete;
+  LoadedProgram& operator=(const LoadedProgram&) = delete;
+  ~LoadedProgram();
+
+  [[nodiscard]] const std::vector<KernelState>& kernels() const { return kernels_; }
+  [[nodiscard]] const std::string& log() const { return log_; }
+
+ private:
+  void unload() noexcept;
+
+  DeviceState& device_;
+  kiln_abi_program* handle_ = nullptr;
+  std::vector<KernelState> kernels_;
+  std::string log_;
+};
+
+/// What a `Program` handle holds.
+struct ProgramRef {
+  std::shared_ptr<DeviceState> device;
+  std::shared_ptr<const LoadedProgram> loaded;
+  std::string name;
+  Origin origin;
+  std::vector<std::string> explanation;
+};
+
+Program make_program(ProgramRef ref);
+
+}  // namespace kiln::detail
