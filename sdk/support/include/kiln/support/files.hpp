@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+// Whole files. Failures throw `kiln::Error`, naming the file and the system's reason.
+namespace kiln::support {
+
+/// Reads pipes too.
+std::string read_file(const std::filesystem::path& file);
+
+/// Replaces `file` in one step, so that a failure or a kill leaves what was there. Follows a
+/// symbolic link, keeps the old file's permissions, and writes straight to a device or pipe.
+void write_file(const std::filesystem::path& file, std::string_view bytes);
+void write_file_parts(const std::filesystem::path& file,
+                      std::initializer_list<std::string_view> parts);
+
+/// Throws now if `write_file` could not create `file`. Call it before long work.
+void check_writable(const std::filesystem::path& file);
+
+}  // namespace kiln::support
