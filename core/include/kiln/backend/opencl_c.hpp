@@ -1,11 +1,15 @@
 #pragma once
 
+#include <kiln/backend/wire.hpp>
 #include <kiln/parameter.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <span>
+#include <string>
+#include <string_view>
 #include <vector>
 
 // The contract between `kiln-clc` and a plugin that runs what it compiles.
@@ -26,15 +30,18 @@
 //
 // Output "glsl": each `KernelInfo::data` is a GLSL compute shader for Vulkan 1.2, with buffer
 // device addresses, 8-, 16- and 64-bit integers, 8- and 16-bit storage and scalar block layout.
-//   fp64, int64_atomics, shared_int64_atomics, float_atomics, explicit_layout, float_controls
+//   fp64, int64_atomics, shared_int64_atomics, float_atomics, explicit_layout
 //   subgroup_size=32      sub-group arithmetic and shuffles, at that size
 //   push_constants=128    bytes of push constants
 //   local_memory=32768    bytes of shared memory
 //   driver=NAME           `lavapipe` or `nvidia`: work round that driver's faults
 //   Specialisation constants 0 to 2 are the group size. Constant 3 is the bytes of shared memory, a
 //   positive multiple of 16: `KernelInfo::local_memory`, then the `__local` parameters. Push
-//   constants are `GridArguments`, the address of a 32-bit status word, and the argument block or,
-//   if that does not fit, its address (a multiple of 16).
+//   constants are `GridArguments`, the address of a 32-bit status word, the address of the
+//   program's `ConstantData` (`Binary::image`, if not empty), and the argument block or, if that
+//   does not fit, its address. The last two addresses are multiples of 16.
+//   GLSL cannot give one float control for two widths, so the plugin adds the execution modes
+//   `SignedZeroInfNanPreserve`, `RoundingModeRTE` and `DenormPreserve`, where the device has them.
 namespace kiln::backend {
 
 /// Tells a kernel what CUDA and Vulkan do not: the global offset, and its place in a launch that
@@ -53,7 +60,8 @@ inline constexpr std::uint64_t ptx_static_local_limit = 48 << 10;
 inline constexpr std::uint64_t local_alignment = 16;
 
 inline constexpr std::uint32_t glsl_status_offset = sizeof(GridArguments);
-inline constexpr std::uint32_t glsl_arguments_offset = glsl_status_offset + 8;
+inline constexpr std::uint32_t glsl_constants_offset = glsl_status_offset + 8;
+inline constexpr std::uint32_t glsl_arguments_offset = glsl_constants_offset + 8;
 /// The bit that a kernel sets in the status word when the driver ended one of its loops early.
 inline constexpr std::uint32_t status_loop_cut_short = 1;
 
@@ -80,6 +88,47 @@ struct ArgumentBlock {
 
   [[nodiscard]] bool fits_push_constants(std::uint32_t limit) const {
     return glsl_arguments_offset + size <= limit;
+  }
+};
+
+/// The `__constant` variables of a GLSL program, which the plugin keeps in a device buffer.
+struct ConstantData {
+  std::string bytes;
+  /// Where `bytes` holds a pointer to other constant data, as a 64-bit offset from its start.
+  std::vector<std::uint64_t> pointers;
+
+  [[nodiscard]] std::string encode() const {
+    WireWriter out;
+    out.bytes(bytes).number(pointers.size());
+    for (const std::uint64_t position : pointers) out.number(position);
+    return out.take();
+  }
+
+  /// Throws `ErrorCode::bad_format` unless `image` came from `encode`.
+  static ConstantData decode(std::string_view image) {
+    WireReader in(image);
+    ConstantData data;
+    data.bytes = in.bytes();
+    for (std::uint64_t count = in.count(); count > 0; --count) {
+      const std::uint64_t position = in.number(data.bytes.size());
+      if (data.bytes.size() - position < sizeof(std::uint64_t)) {
+        throw Error(ErrorCode::bad_format, "a stored pointer lies outside its constant data");
+      }
+      data.pointers.push_back(position);
+    }
+    return data;
+  }
+
+  /// The contents of a buffer whose device address is `address`.
+  [[nodiscard]] std::string placed_at(std::uint64_t address) const {
+    std::string placed = bytes;
+    for (const std::uint64_t position : pointers) {
+      std::uint64_t pointer = 0;
+      std::memcpy(&pointer, &placed[position], sizeof pointer);
+      pointer += address;
+      std::memcpy(&placed[position], &pointer, sizeof pointer);
+    }
+    return placed;
   }
 };
 
