@@ -4,6 +4,7 @@
 #include <kiln/fwd.hpp>
 #include <kiln/support/json.hpp>
 #include <kiln/support/text.hpp>
+#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -25,6 +26,8 @@ struct Context {
   /// --device, else `$KILN_DEVICE`, else empty.
   std::string selector;
   bool json = false;
+  /// Set it to print neither lines nor the report, as all MPI ranks but one do.
+  bool quiet = false;
   /// Printed under --json when the action ends. If the action throws, `error` is added first.
   /// Meanwhile whatever else is written to standard output, by a kernel too, goes to standard
   /// error.
