@@ -43,12 +43,12 @@ bool is_device_or_pipe(const fs::path& file) {
 }
 
 void write_and_close(Stream stream, const fs::path& name,
-                     std::initializer_list<std::string_view> parts) {
-  for (const std::string_view part : parts) {
+                     const std::function<void(const ByteSink&)>& produce) {
+  produce([&](std::string_view part) {
     if (!part.empty() && std::fwrite(part.data(), part.size(), 1, stream.get()) != 1) {
       fail_on("write", name);
     }
-  }
+  });
   if (std::fflush(stream.get()) != 0) fail_on("write", name);
   if (::fdatasync(::fileno(stream.get())) != 0 && errno != EINVAL) fail_on("write", name);
   if (std::fclose(stream.release()) != 0) fail_on("write", name);
@@ -81,14 +81,16 @@ void check_writable(const fs::path& file) {
   if (::access(folder.c_str(), W_OK | X_OK) != 0) fail_on("write", file);
 }
 
-void write_file(const fs::path& file, std::string_view bytes) { write_file_parts(file, {bytes}); }
+void write_file(const fs::path& file, std::string_view bytes) {
+  stream_file(file, [bytes](const ByteSink& write) { write(bytes); });
+}
 
-void write_file_parts(const fs::path& file, std::initializer_list<std::string_view> parts) {
+void stream_file(const fs::path& file, const std::function<void(const ByteSink&)>& produce) {
   check_writable(file);
   if (is_device_or_pipe(file)) {
     Stream stream(std::fopen(file.c_str(), "wbe"));
     if (!stream) fail_on("write", file);
-    write_and_close(std::move(stream), file, parts);
+    write_and_close(std::move(stream), file, produce);
     return;
   }
 
@@ -100,7 +102,7 @@ void write_file_parts(const fs::path& file, std::initializer_list<std::string_vi
   try {
     struct stat old{};
     if (::stat(target.c_str(), &old) == 0) ::fchmod(::fileno(stream.get()), old.st_mode & 0777);
-    write_and_close(std::move(stream), file, parts);
+    write_and_close(std::move(stream), file, produce);
     if (std::rename(temporary.c_str(), target.c_str()) != 0) fail_on("write", file);
   } catch (...) {
     ::unlink(temporary.c_str());

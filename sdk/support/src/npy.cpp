@@ -110,8 +110,10 @@ void write_npy(const std::filesystem::path& file, Type type,
     throw Error(ErrorCode::invalid_argument,
                 fmt::format("cannot write '{}': the shape does not match the data", file.string()));
   }
-  write_file_parts(file, {format_npy_header(type, shape),
-                          {reinterpret_cast<const char*>(bytes.data()), bytes.size()}});
+  stream_file(file, [&](const ByteSink& write) {
+    write(format_npy_header(type, shape));
+    write({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+  });
 }
 
 }  // namespace kiln::support

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <filesystem>
-#include <initializer_list>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -14,8 +14,11 @@ std::string read_file(const std::filesystem::path& file);
 /// Replaces `file` in one step, so that a failure or a kill leaves what was there. Follows a
 /// symbolic link, keeps the old file's permissions, and writes straight to a device or pipe.
 void write_file(const std::filesystem::path& file, std::string_view bytes);
-void write_file_parts(const std::filesystem::path& file,
-                      std::initializer_list<std::string_view> parts);
+
+using ByteSink = std::function<void(std::string_view)>;
+/// Like `write_file`, for contents that come in parts. If `produce` throws, the old file stays.
+void stream_file(const std::filesystem::path& file,
+                 const std::function<void(const ByteSink&)>& produce);
 
 /// Throws now if `write_file` could not create `file`. Call it before long work.
 void check_writable(const std::filesystem::path& file);
