@@ -1,6 +1,8 @@
 #pragma once
 
 // The whole C++ API.
+#include <kiln/bundle.hpp>
+#include <kiln/cache.hpp>
 #include <kiln/device.hpp>
 #include <kiln/error.hpp>
 #include <kiln/log.hpp>
