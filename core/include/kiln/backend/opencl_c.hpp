@@ -35,7 +35,8 @@
 //   push_constants=128    bytes of push constants
 //   local_memory=32768    bytes of shared memory
 //   driver=NAME           `lavapipe` or `nvidia`: work round that driver's faults
-//   Specialisation constants 0 to 2 are the group size. Constant 3 is the bytes of shared memory, a
+//   Specialisation constants 0 to 2 are the group size, and constant 4 is their product.
+//   Constant 3 is the bytes of shared memory, a
 //   positive multiple of 16: `KernelInfo::local_memory`, then the `__local` parameters. Push
 //   constants are `GridArguments`, the address of a 32-bit status word, the address of the
 //   program's `ConstantData` (`Binary::image`, if not empty), and the argument block or, if that

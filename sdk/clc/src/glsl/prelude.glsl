@@ -1,0 +1,185 @@
+// What every shader starts with. A section begins at a line "//: NAME", is left out unless the
+// shader mentions that name, and may use only the sections above it.
+#version 460
+#extension GL_EXT_buffer_reference : require
+#extension GL_EXT_control_flow_attributes : require
+#extension GL_EXT_scalar_block_layout : require
+#extension GL_EXT_shader_atomic_float : require
+#extension GL_EXT_shader_atomic_int64 : require
+#extension GL_EXT_shader_explicit_arithmetic_types : require
+#extension GL_EXT_shared_memory_block : require
+#extension GL_EXT_spirv_intrinsics : require
+#extension GL_KHR_shader_subgroup_shuffle : require
+
+//: local_bytes
+layout(constant_id = 3) const uint local_bytes = 16;
+
+//: group_size
+layout(constant_id = 0) const uint group_width = 1;
+layout(constant_id = 1) const uint group_height = 1;
+layout(constant_id = 2) const uint group_depth = 1;
+const uvec3 group_size = uvec3(group_width, group_height, group_depth);
+
+//: local_id_in_row
+uvec3 local_id_in_row() {
+  uint row = gl_LocalInvocationID.x / group_size.x;
+  return uvec3(gl_LocalInvocationID.x % group_size.x, row % group_size.y, row / group_size.y);
+}
+
+//: report_cut_loops
+layout(buffer_reference, buffer_reference_align = 4) buffer Status { uint bits; };
+// `small` is below 256, which the driver cannot know, so the loop stays a loop.
+void report_cut_loops(uint64_t status, uint small, uint flag) {
+  uint sum = 0u;
+  for (uint i = small >> 8; i < 3u; ++i) sum += 5u;
+  if (sum != 15u) atomicOr(Status(status).bits, flag);
+}
+
+//: min_float
+spirv_instruction(set = "GLSL.std.450", id = 79) float min_float(float a, float b);  // NMin
+
+//: max_float
+spirv_instruction(set = "GLSL.std.450", id = 80) float max_float(float a, float b);  // NMax
+
+//: min_double
+spirv_instruction(set = "GLSL.std.450", id = 79) double min_double(double a, double b);  // NMin
+
+//: max_double
+spirv_instruction(set = "GLSL.std.450", id = 80) double max_double(double a, double b);  // NMax
+
+//: leading_zeros
+uint64_t leading_zeros(uint64_t x) {
+  ivec2 top = findMSB(unpackUint2x32(x));
+  return uint64_t(mix(63 - top.x, 31 - top.y, top.y >= 0));
+}
+
+//: trailing_zeros
+uint64_t trailing_zeros(uint64_t x) {
+  uvec2 zeros = min(uvec2(findLSB(unpackUint2x32(x))), 32u);
+  return uint64_t(mix(zeros.x, 32u + zeros.y, zeros.x == 32u));
+}
+
+//: count_ones
+uint64_t count_ones(uint64_t x) {
+  ivec2 ones = bitCount(unpackUint2x32(x));
+  return uint64_t(ones.x + ones.y);
+}
+
+//: divide(
+float divide(float a, float b) {
+  float scale = mix(1.0, 0.25, abs(b) > uintBitsToFloat(0x7e800000u));  // 2^126
+  precise float quotient = (a * scale) / (b * scale);
+  return quotient;
+}
+
+//: divide_in_double
+float divide_in_double(float a, float b) {
+  precise double quotient = double(a) / double(b);
+  return float(quotient);
+}
+
+//: with_sign_of
+// `magnitude` is not negative.
+double with_sign_of(double x, double magnitude) {
+  return uint64BitsToDouble(doubleBitsToUint64(x) & (1ul << 63) | doubleBitsToUint64(magnitude));
+}
+
+//: round_float
+// Adds the number just below a half, so that the sum is never rounded up too far.
+float round_float(float x) {
+  precise float moved = x + uintBitsToFloat(floatBitsToUint(x) & 0x80000000u | 0x3effffffu);
+  return trunc(moved);
+}
+
+//: round_double
+double round_double(double x) {
+  precise double moved = x + with_sign_of(x, uint64BitsToDouble(0x3fdffffffffffffful));
+  return trunc(moved);
+}
+
+//: round_even_double
+double round_even_double(double x) {
+  const double no_fraction = 4503599627370496.0lf;  // 2^52
+  precise double whole = (abs(x) + no_fraction) - no_fraction;
+  return mix(x, with_sign_of(x, whole), abs(x) < no_fraction);
+}
+
+//: exact_sum
+// The rounded sum, and what the rounding lost.
+dvec2 exact_sum(double a, double b) {
+  precise double sum = a + b, part = sum - a, lost = (a - (sum - part)) + (b - part);
+  return dvec2(sum, lost);
+}
+
+//: exact_product
+double top_half(double x) {
+  return uint64BitsToDouble((doubleBitsToUint64(x) + 0x4000000ul) & ~0x7fffffful);
+}
+// The rounded product, and what the rounding lost, unless that underflows.
+dvec2 exact_product(double a, double b) {
+  precise double a1 = top_half(a), a0 = a - a1, b1 = top_half(b), b0 = b - b1, product = a * b;
+  precise double lost = ((a1 * b1 - product) + a1 * b0 + a0 * b1) + a0 * b0;
+  return dvec2(product, lost);
+}
+
+//: sum_rounded_to_odd
+// An inexact sum keeps its last bit set, so that rounding it again rounds as if only once.
+double sum_rounded_to_odd(double a, double b) {
+  dvec2 sum = exact_sum(a, b);
+  uint64_t bits = doubleBitsToUint64(sum.x);
+  uint64_t odd = (bits - ((bits ^ doubleBitsToUint64(sum.y)) >> 63)) | 1ul;
+  return uint64BitsToDouble(mix(bits, odd, abs(sum.y) > 0.0lf));
+}
+
+//: fma_in_double
+float fma_in_double(float a, float b, float c) {
+  precise double product = double(a) * double(b);
+  return float(sum_rounded_to_odd(product, double(c)));
+}
+
+//: compensated_fma
+// Enough for libclc, whose operands are well scaled: wrong only next to a tie.
+double compensated_fma(double a, double b, double c) {
+  dvec2 product = exact_product(a, b), sum = exact_sum(product.x, c);
+  precise double lost = product.y + sum.y, result = sum.x + lost;
+  return mix(sum.x, result, abs(lost) > 0.0lf && !isinf(lost));
+}
+
+//: exact_fma
+double power_of_two(int n) { return uint64BitsToDouble(uint64_t(n + 1023) << 52); }
+// Rounds once, for `x` within 2^±120.
+double times_power_of_two(double x, int n) {
+  int last = clamp(n, -1000, 1000);
+  precise double result = x * power_of_two(clamp(n - last, -900, 900)) * power_of_two(last);
+  return result;
+}
+// A magnitude from 1 up to 2, with the sign of `x`.
+double significand(double x, out int exponent) {
+  bool tiny = abs(x) < power_of_two(-1022);
+  precise double normal = mix(x, x * power_of_two(54), tiny);
+  uint64_t bits = doubleBitsToUint64(normal);
+  exponent = int(uint(bits >> 52) & 0x7ffu) - mix(1023, 1077, tiny);
+  return uint64BitsToDouble(bits & 0x800ffffffffffffful | 0x3ff0000000000000ul);
+}
+// Works on significands, where nothing overflows or underflows, and scales back at the end.
+double exact_fma(double a, double b, double c) {
+  int a_exponent, b_exponent, c_exponent;
+  dvec2 product = exact_product(significand(a, a_exponent), significand(b, b_exponent));
+  double addend = significand(c, c_exponent);
+  int exponent = a_exponent + b_exponent, gap = c_exponent - exponent;
+  precise double aligned = addend * power_of_two(clamp(gap, -160, 60));
+  dvec2 high = exact_sum(product.x, aligned);
+  dvec2 sum = exact_sum(high.x, sum_rounded_to_odd(high.y, product.y));
+  precise double result = times_power_of_two(sum.x, exponent);
+
+  // A subnormal result was rounded again, which matters only if the first rounding made a tie.
+  const double smallest = uint64BitsToDouble(1ul);
+  precise double dropped = sum.x - times_power_of_two(result, -exponent);
+  precise double nudged = result + with_sign_of(dropped, smallest);
+  bool tie = abs(dropped) == power_of_two(clamp(-1075 - exponent, -1000, 1000));
+  result = mix(result, nudged, tie && sum.y != 0.0lf && (sum.y < 0.0lf) == (dropped < 0.0lf));
+
+  precise double rough = a * b, plain = rough + c;
+  result = mix(mix(result, c, gap > 60 || isinf(c) || isnan(c)), rough, c == 0.0lf);
+  return mix(result, plain, a == 0.0lf || b == 0.0lf || isinf(a) || isinf(b) || isnan(rough));
+}

@@ -1,0 +1,80 @@
+#include "target.hpp"
+
+#include "device.hpp"
+#include "embedded/vulkan.hpp"
+#include "embedded/vulkan_lavapipe.hpp"
+#include "embedded/vulkan_nvidia.hpp"
+#include "embedded/vulkan_relaxed.hpp"
+#include "passes.hpp"
+
+namespace kiln::clc {
+namespace glsl {
+namespace {
+
+void optimise(Program& program) { run_llvm(program, "default<O3>"); }
+
+// Constant offsets come last in an address, where they show which accesses are neighbours.
+void join_accesses(Program& program) {
+  run_llvm(program,
+           "function(sroa,separate-const-offset-from-gep,early-cse,load-store-vectorizer,dce)");
+}
+
+// Not `instcombine`, which would put back what the passes before have taken away.
+void tidy(Program& program) { run_llvm(program, "function(early-cse,adce)"); }
+
+void simplify_loops(Program& program) {
+  run_llvm(program, "function(lower-switch,fix-irreducible,loop-simplify)");
+}
+
+std::vector<Pass> passes() {
+  return {
+      {"optimise", optimise},
+      {"remove-hints", remove_hints},
+      {"check-features", check_features},
+      {"lower-struct-arguments", lower_struct_arguments},
+      {"place-constants", place_constants},
+      {"expand-copies", expand_copies},
+      {"join-accesses", join_accesses},
+      {"expand-operations", expand_operations},
+      {"split-aggregates", split_aggregates},
+      {"classify-accesses", classify_accesses},
+      {"lower-arguments", lower_arguments},
+      {"place-variables", place_variables},
+      {"expand-atomics", expand_atomics},
+      {"lower-memory", lower_memory},
+      {"split-vectors", split_vectors},
+      {"split-wide-integers", split_wide_integers},
+      {"fuse-multiply-add", fuse_multiply_add},
+      {"lower-builtins", lower_builtins},
+      {"tidy", tidy},
+      {"simplify-loops", simplify_loops},
+      {"detect-cut-loops", detect_cut_loops},
+      {"write-shaders", write_shaders},
+  };
+}
+
+}  // namespace
+}  // namespace glsl
+
+Target glsl_target(const Request& request) {
+  const glsl::Device device(request);
+  Target target{.extensions = core_extensions(),
+                .macros = {"KILN_VULKAN", "KILN_ATOMIC_ADD_FLOAT"},
+                .name = "Vulkan",
+                .passes = glsl::passes()};
+  if (device.fp64) target.extensions.emplace_back("cl_khr_fp64");
+  if (device.int64_atomics && device.shared_int64_atomics) {
+    target.extensions.emplace_back("cl_khr_int64_base_atomics");
+    target.extensions.emplace_back("cl_khr_int64_extended_atomics");
+    if (device.fp64) target.macros.emplace_back("KILN_ATOMIC_ADD_DOUBLE");
+  }
+  if (device.sub_group_size != 0) add_sub_groups(target, device.sub_group_size);
+
+  if (request.relaxed_math()) target.libraries.push_back(embedded::vulkan_relaxed());
+  if (device.nvidia) target.libraries.push_back(embedded::vulkan_nvidia());
+  if (device.lavapipe) target.libraries.push_back(embedded::vulkan_lavapipe());
+  target.libraries.push_back(embedded::vulkan());
+  return target;
+}
+
+}  // namespace kiln::clc
