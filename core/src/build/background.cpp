@@ -1,0 +1,117 @@
+// Builds on other threads.
+#include <pthread.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <condition_variable>
+#include <deque>
+#include <kiln/device.hpp>
+#include <mutex>
+#include <thread>
+
+#include "build/builds.hpp"
+#include "runtime/access.hpp"
+
+namespace kiln {
+namespace {
+
+/// A batch job or container may be given only some of the machine's cores.
+unsigned usable_cores() {
+  cpu_set_t cores;
+  if (::sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
+  return std::max(1U, std::thread::hardware_concurrency());
+}
+
+/// Runs builds on up to one thread for each core. A thread ends when there is nothing left to do.
+class BuildPool {
+ public:
+  using Task = std::packaged_task<Program()>;
+
+  /// Never destroyed. A forked child, which has none of the threads, gets a new one.
+  static BuildPool& instance() {
+    static BuildPool* pool = [] {
+      ::pthread_atfork(nullptr, nullptr, [] { pool = new BuildPool; });
+      return new BuildPool;
+    }();
+    return *pool;
+  }
+
+  void submit(Task task) {
+    std::unique_lock lock(mutex_);
+    if (stopped_) {
+      lock.unlock();
+      return task();
+    }
+    if (threads_ < cores_) {
+      std::thread([this] { work(); }).detach();
+      ++threads_;
+    }
+    waiting_.push_back(std::move(task));
+  }
+
+  void stop() {
+    std::deque<Task> dropped;
+    std::unique_lock lock(mutex_);
+    stopped_ = true;
+    dropped.swap(waiting_);
+    idle_.wait(lock, [&] { return threads_ == 0; });
+  }
+
+ private:
+  void work() {
+    std::unique_lock lock(mutex_);
+    while (!waiting_.empty()) {
+      Task task = std::move(waiting_.front());
+      waiting_.pop_front();
+      lock.unlock();
+      std::exchange(task, {})();
+      lock.lock();
+    }
+    if (--threads_ == 0) idle_.notify_all();
+  }
+
+  const unsigned cores_ = usable_cores();
+  std::mutex mutex_;
+  std::condition_variable idle_;
+  std::deque<Task> waiting_;
+  unsigned threads_ = 0;
+  bool stopped_ = false;
+};
+
+/// A compiler is loaded by the first build that needs it, so its static objects are destroyed
+/// before any exit handler of Kiln's runs. The main thread's own objects go earlier still.
+struct StopBuildsWithMainThread {
+  ~StopBuildsWithMainThread() {
+    if (::gettid() == ::getpid()) detail::stop_background_builds();
+  }
+};
+
+}  // namespace
+
+void detail::stop_background_builds() noexcept { BuildPool::instance().stop(); }
+
+std::future<Program> Device::build_async(Source source) const {
+  thread_local const StopBuildsWithMainThread at_exit;
+  // The future keeps the task, which must not keep the device open once it has run.
+  auto device = detail::Access::make<Device>(detail::Access::state(*this));
+  BuildPool::Task task([device = std::move(device), source = std::move(source)]() mutable {
+    return std::exchange(device, {}).build(source);
+  });
+  std::future<Program> result = task.get_future();
+  BuildPool::instance().submit(std::move(task));
+  return result;
+}
+
+std::vector<Program> Device::build_all(std::span<const Source> sources) const {
+  std::vector<std::future<Program>> builds;
+  builds.reserve(sources.size());
+  for (const Source& source : sources) builds.push_back(build_async(source));
+  for (const auto& build : builds) build.wait();
+
+  std::vector<Program> programs;
+  programs.reserve(builds.size());
+  for (auto& build : builds) programs.push_back(build.get());
+  return programs;
+}
+
+}  // namespace kiln

@@ -1,0 +1,90 @@
+#include "build/build.hpp"
+
+#include <fmt/core.h>
+
+#include "runtime/access.hpp"
+#include "runtime/device_state.hpp"
+#include "runtime/log.hpp"
+
+namespace kiln {
+namespace detail {
+
+BuildTarget target_for(DeviceState& device, const BuildInputs& inputs) {
+  const DeviceInfo& info = device.info();
+  if (!info.accepts(inputs.language)) {
+    std::vector<std::string> extensions;
+    extensions.reserve(info.languages.size());
+    for (const std::string& language : info.languages) extensions.push_back('.' + language);
+    throw Error(ErrorCode::unsupported,
+                fmt::format("cannot build '{}' on {} ({}): it takes {} source, not .{}; choose "
+                            "another device or, if the extension misleads, name the language",
+                            inputs.name, info.selector, info.name, comma_separated(extensions),
+                            inputs.language));
+  }
+  device.plugin().check_process();
+  return {device.plugin(), &device, info.target};
+}
+
+ProgramCache::Loaded load_binary(DeviceState& device, const backend::Binary& binary) {
+  return {std::make_shared<const LoadedProgram>(device, binary), binary.image.size()};
+}
+
+Program finish_build(ProgramRef built, TraceSpan& span) {
+  span.note("origin", to_string(built.origin));
+  const LogLevel level = built.origin == Origin::memory ? LogLevel::debug : LogLevel::info;
+  if (logs(level)) {
+    std::string line = fmt::format("built '{}' for {}: {}", built.name,
+                                   built.device->info().selector, to_string(built.origin));
+    for (const std::string& reason : built.explanation) line += "; " + reason;
+    log(level, line);
+  }
+  return make_program(std::move(built));
+}
+
+Program build_program(const Device& device, const BuildInputs& inputs, TraceSpan& span) {
+  ProgramRef built{.device = Access::state(device), .name = inputs.name, .origin = Origin::memory};
+  DeviceState& state = *built.device;
+  const auto load = [&] {
+    ProgramCache::Loaded loaded;
+    DiskBuild build(target_for(state, inputs), inputs,
+                    [&](const backend::Binary& binary) { loaded = load_binary(state, binary); });
+    built.origin = build.find_or_compile();
+    built.explanation = build.explanation();
+    return loaded;
+  };
+  built.loaded = inputs.uncacheable.empty()
+                     ? state.programs().find_or_load(inputs.digest, std::ref(load))
+                     : load().program;
+  return finish_build(std::move(built), span);
+}
+
+}  // namespace detail
+
+Program Device::build(const Source& source) const {
+  detail::TraceSpan span("build", source.name());
+  return build_program(*this, detail::SourceInputs(source), span);
+}
+
+std::optional<Program> Device::find_cached(const Source& source) const {
+  using namespace detail;
+  TraceSpan span("build", source.name());
+  span.note("origin", "none");
+  const SourceInputs inputs(source);
+  ProgramRef built{.device = Access::state(*this), .name = inputs.name, .origin = Origin::memory};
+  DeviceState& state = *built.device;
+  if (inputs.uncacheable.empty()) built.loaded = state.programs().find(inputs.digest);
+  if (built.loaded == nullptr) {
+    DiskBuild build(target_for(state, inputs), inputs, [&](const backend::Binary& binary) {
+      const ProgramCache::Loaded loaded = load_binary(state, binary);
+      state.programs().insert(inputs.digest, loaded);
+      built.loaded = loaded.program;
+    });
+    if (!build.find()) return std::nullopt;
+    built.origin = Origin::disk;
+  }
+  return finish_build(std::move(built), span);
+}
+
+void Device::clear_memory_cache() const { detail::Access::state(*this)->programs().clear(); }
+
+}  // namespace kiln

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <kiln/device.hpp>
+
+#include "build/disk_build.hpp"
+#include "build/inputs.hpp"
+#include "build/program_cache.hpp"
+#include "runtime/trace.hpp"
+
+namespace kiln::detail {
+
+/// Memory, then disk, then the compiler.
+Program build_program(const Device& device, const BuildInputs& inputs, TraceSpan& span);
+
+/// Throws unless the device takes the program's language.
+BuildTarget target_for(DeviceState& device, const BuildInputs& inputs);
+
+ProgramCache::Loaded load_binary(DeviceState& device, const backend::Binary& binary);
+
+/// Ends a build: traces and logs where the program came from, and makes its handle.
+Program finish_build(ProgramRef built, TraceSpan& span);
+
+}  // namespace kiln::detail

@@ -1,0 +1,48 @@
+#include "build/history.hpp"
+
+#include <fmt/core.h>
+
+namespace kiln::detail {
+namespace {
+
+constexpr std::size_t builds_in_history = 8;
+
+}  // namespace
+
+BuildHistory::BuildHistory(Store& store, const std::string& name)
+    : store_(store), name_(name), id_{EntryKind::history, Digest::of(name)} {
+  const Store::Lookup found = store.find(id_);
+  if (!found.entry) return;
+  try {
+    backend::WireReader in(found.entry->payload);
+    for (std::uint64_t left = in.count(); left > 0; --left) builds_.push_back(read_facts(in));
+  } catch (const Error&) {
+    builds_.clear();
+  }
+}
+
+std::vector<std::string> BuildHistory::explain(const Facts& facts) const {
+  if (builds_.empty()) return {fmt::format("no previous build of '{}' is on record", name_)};
+  std::vector<std::string> fewest;
+  for (const Facts& build : builds_) {
+    std::vector<std::string> lines = differences(build, facts);
+    if (lines.empty()) {
+      return {
+          "no file, define, option or driver differs from a previous build: its entry was evicted "
+          "or removed, or the options or paths are arranged differently"};
+    }
+    if (fewest.empty() || lines.size() < fewest.size()) fewest = std::move(lines);
+  }
+  return fewest;
+}
+
+void BuildHistory::record(Facts facts) {
+  builds_.insert(builds_.begin(), std::move(facts));
+  builds_.resize(std::min(builds_.size(), builds_in_history));
+  backend::WireWriter out;
+  out.number(builds_.size());
+  for (const Facts& build : builds_) write_facts(out, build);
+  store_.put(id_, {.name = name_, .payload = out.take()});
+}
+
+}  // namespace kiln::detail

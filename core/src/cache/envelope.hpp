@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+// What entries and bundles have in common: 8 bytes of magic, the version, the length of the body,
+// the body's digest, and the body.
+namespace kiln::detail {
+
+struct FileFormat {
+  std::string_view noun;
+  std::string_view magic;
+  std::uint64_t version;
+};
+
+/// No entry or bundle is larger.
+inline constexpr std::uint64_t max_sealed_bytes = std::uint64_t{1} << 30;
+
+std::string seal(const FileFormat& format, std::string_view body);
+
+/// The body within `bytes`. Throws `ErrorCode::bad_format`, saying what is wrong.
+std::string_view unseal(const FileFormat& format, std::string_view bytes);
+
+}  // namespace kiln::detail
