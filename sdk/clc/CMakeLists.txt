@@ -33,6 +33,10 @@ target_compile_options(kiln-clc PRIVATE $<$<CONFIG:Release>:-O1>)
 
 kiln_clc_embed(libclc ${KILN_LIBCLC})
 kiln_clc_embed(opencl_c_base ${KILN_OPENCL_C_BASE})
+kiln_clc_library(common lib/common/common.cl)
+foreach(name ptx ptx_approximate ptx_libdevice ptx_relaxed ptx_sm80)
+  kiln_clc_library(${name} lib/ptx/${name}.cl -march=sm_80 -Xclang -target-feature -Xclang +ptx70)
+endforeach()
 add_subdirectory(src/glsl)
 
 set(clang_parts Frontend Driver Serialization Parse Sema APINotes Analysis Edit CodeGen ASTMatchers

@@ -37,8 +37,11 @@ PURE uint __kiln_sub_group_lane(void);
 void __kiln_sub_group_barrier(uint flags);
 uint __kiln_sub_group_shuffle(uint value, uint lane);
 
-// The common library defines these with integer code; a target may do better.
+// The common library defines the rest in portable code; a target may do better.
 typedef enum { TO_NEAREST_EVEN, TOWARD_ZERO, TOWARD_POSITIVE, TOWARD_NEGATIVE } Rounding;
 float __kiln_float_from_half(ushort bits);
 ushort __kiln_half_from_float(float value, Rounding rounding);
 ushort __kiln_half_from_double(double value, Rounding rounding);
+uint __kiln_sub_group_shuffle_xor(uint value, uint mask);
+uint __kiln_sub_group_shuffle_up(uint value, uint distance);
+uint __kiln_sub_group_shuffle_down(uint value, uint distance);

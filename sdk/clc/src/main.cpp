@@ -1,1 +1,89 @@
-int main() { return 2; }
+#include "compile.hpp"
+
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/thread.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+namespace kiln::clc {
+namespace {
+
+constexpr const char* usage = R"(Usage: kiln-clc --output=reflection|ptx|glsl [OPTION]... < SOURCE
+
+Compiles OpenCL C for a Kiln plugin. Applications never need to run it themselves.
+
+  --feature=NAME[=VALUE]  something that the device has, such as sm=90
+  --option=OPTION         an OpenCL build option, such as -cl-fast-relaxed-math
+  --include=FOLDER        search there for headers
+  --name=NAME             what diagnostics call the source
+  --debug                 keep line numbers in the code
+  --text                  print for people, not in Kiln's binary form
+  --stop-after=PASS       print the LLVM IR that this pass leaves
+  --verify                check the IR after every pass
+
+Exit status: 0 done, 1 the source does not build, 2 wrong usage, 3 a fault in kiln-clc.
+)";
+
+std::string signature(const backend::KernelInfo& kernel) {
+  std::string text;
+  for (const Parameter& parameter : kernel.parameters) {
+    if (!text.empty()) text += ", ";
+    if (parameter.kind == ParameterKind::local) text += "local ";
+    text += parameter.type_name + " " + parameter.name;
+  }
+  return kernel.name + "(" + text + ")";
+}
+
+std::string as_text(const backend::Binary& binary) {
+  std::string text = binary.image;
+  for (const backend::KernelInfo& kernel : binary.kernels) {
+    text += "// " + signature(kernel) + "\n" + kernel.data;
+  }
+  return text;
+}
+
+int run(std::span<const std::string_view> arguments) {
+  if (arguments.size() == 1 && arguments[0] == "--help") {
+    std::fputs(usage, stdout);
+    return 0;
+  }
+  try {
+    const Request request = parse_command_line(arguments);
+    if (request.output.empty()) throw std::invalid_argument("--output is missing");
+    const auto source = llvm::MemoryBuffer::getSTDIN();
+    if (!source) throw BuildError("error: cannot read the source from standard input\n");
+
+    const backend::Binary binary = compile(request, (*source)->getBuffer().str());
+    const bool text = request.text || !request.stop_after.empty();
+    if (text) std::fputs(binary.log.c_str(), stderr);
+    const std::string output = text ? as_text(binary) : backend::encode(binary);
+    if (std::fwrite(output.data(), 1, output.size(), stdout) != output.size() ||
+        std::fflush(stdout) != 0) {
+      throw std::runtime_error("cannot write to standard output");
+    }
+    return 0;
+  } catch (const BuildError& error) {
+    std::fputs(error.what(), stderr);
+    return 1;
+  } catch (const std::invalid_argument& error) {
+    std::fprintf(stderr, "kiln-clc: %s; see --help\n", error.what());
+    return 2;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "kiln-clc: %s\n", error.what());
+    return 3;
+  }
+}
+
+}  // namespace
+}  // namespace kiln::clc
+
+int main(int argc, char** argv) {
+  // Clang recurses once for each term of an expression, and generated kernels have long ones.
+  constexpr std::optional<unsigned> stack_bytes = 512U << 20;
+  const std::vector<std::string_view> arguments(argv + 1, argv + argc);
+  int status = 0;
+  llvm::thread(stack_bytes, [&] { status = kiln::clc::run(arguments); }).join();
+  std::fflush(nullptr);
+  std::_Exit(status);  // LLVM's static destructors would only take time.
+}

@@ -1,0 +1,13 @@
+// The built-ins that are the same on every target, and that libclc lacks, ties to NVIDIA's
+// hardware, or gets wrong.
+#include "primitives.h"
+
+#include "work_items.h"
+
+#include "async_copies.h"
+#include "atomics.h"
+#include "conversions.h"
+#include "half_storage.h"
+#include "maths.h"
+#include "sub_groups.h"
+#include "vector_memory.h"

@@ -1,0 +1,115 @@
+#include "frontend/frontend.hpp"
+
+#include "frontend/arguments.hpp"
+#include "frontend/kernels.hpp"
+
+#include <clang/Basic/TargetInfo.h>
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <llvm/IR/Module.h>
+
+namespace kiln::clc {
+namespace {
+
+/// Clang keeps a target's address-space numbers in a protected member, and has no option for them.
+struct AddressSpaceAccess : clang::TargetInfo {
+  static void make_constant_global(clang::TargetInfo& target) {
+    static clang::LangASMap map;
+    std::ranges::copy(target.getAddressSpaceMap(), map);
+    map[static_cast<unsigned>(clang::LangAS::opencl_constant)] = global_space;
+    target.*(&AddressSpaceAccess::AddrSpaceMap) = &map;
+  }
+};
+
+/// Parses the source, finds its kernels and, given a context, generates IR.
+class TranslateAction : public clang::ASTFrontendAction {
+ public:
+  TranslateAction(const Target& target, llvm::LLVMContext* context, backend::Binary& binary)
+      : target_(target), context_(context), binary_(binary) {}
+
+  std::unique_ptr<llvm::Module> take_module() { return std::move(module_); }
+
+ private:
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& clang,
+                                                        llvm::StringRef name) override {
+    std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+    consumers.push_back(make_kernel_finder(target_, context_ != nullptr, binary_.kernels));
+    if (context_ != nullptr) {
+      if (target_.constant_is_global) AddressSpaceAccess::make_constant_global(clang.getTarget());
+      generator_ = clang::CreateLLVMCodeGen(clang.getDiagnostics(), name,
+                                            &clang.getVirtualFileSystem(),
+                                            clang.getHeaderSearchOpts(), clang.getPreprocessorOpts(),
+                                            clang.getCodeGenOpts(), *context_);
+      consumers.emplace_back(generator_);
+    }
+    return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
+  }
+
+  void EndSourceFileAction() override {
+    if (generator_ != nullptr) module_.reset(generator_->ReleaseModule());
+  }
+
+  const Target& target_;
+  llvm::LLVMContext* context_;
+  backend::Binary& binary_;
+  clang::CodeGenerator* generator_ = nullptr;  ///< Clang owns it.
+  std::unique_ptr<llvm::Module> module_;
+};
+
+void configure(clang::CompilerInstance& clang, const Request& request, const Target& target) {
+  const std::vector<std::string> arguments = clang_arguments(request, target);
+  std::vector<const char*> pointers;
+  pointers.reserve(arguments.size());
+  for (const std::string& argument : arguments) pointers.push_back(argument.c_str());
+  clang::CompilerInvocation::CreateFromArgs(clang.getInvocation(), pointers,
+                                            clang.getDiagnostics());
+  clang::ProcessWarningOptions(clang.getDiagnostics(), clang.getDiagnosticOpts());
+
+  clang.getDiagnosticOpts().ShowPresumedLoc = true;
+  clang.getFrontendOpts().DisableFree = true;
+  clang.getCodeGenOpts().DebugColumnInfo = true;
+  // Later passes report their errors at these locations.
+  clang.getCodeGenOpts().setDebugInfo(request.debug ? llvm::codegenoptions::DebugDirectivesOnly
+                                                    : llvm::codegenoptions::LocTrackingOnly);
+  clang.getPreprocessorOpts().addRemappedFile(
+      builtin_header_name, llvm::MemoryBuffer::getMemBufferCopy(builtin_header(target)).release());
+}
+
+std::unique_ptr<llvm::Module> run_clang(const Request& request, const Target& target,
+                                        const std::string& source, llvm::LLVMContext* context,
+                                        backend::Binary& binary) {
+  llvm::raw_string_ostream log(binary.log);
+  clang::CompilerInstance clang;
+  clang.createDiagnostics(new clang::TextDiagnosticPrinter(log, &clang.getDiagnosticOpts()));
+  clang.setVerboseOutputStream(std::make_unique<llvm::raw_null_ostream>());
+  configure(clang, request, target);
+  clang.getFrontendOpts().SkipFunctionBodies = context == nullptr;
+  clang.getFrontendOpts().Inputs = {clang::FrontendInputFile(
+      llvm::MemoryBufferRef(source, request.name), clang::InputKind(clang::Language::OpenCL))};
+
+  TranslateAction action(target, context, binary);
+  if (clang.getDiagnostics().hasErrorOccurred() || !clang.ExecuteAction(action)) {
+    throw BuildError(binary.log);
+  }
+  return action.take_module();
+}
+
+}  // namespace
+
+backend::Binary reflect(const Request& request, const Target& target, const std::string& source) {
+  backend::Binary binary;
+  run_clang(request, target, source, nullptr, binary);
+  return binary;
+}
+
+std::unique_ptr<llvm::Module> translate(const Request& request, const Target& target,
+                                        const std::string& source, llvm::LLVMContext& context,
+                                        backend::Binary& binary) {
+  return run_clang(request, target, source, &context, binary);
+}
+
+}  // namespace kiln::clc

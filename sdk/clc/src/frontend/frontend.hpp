@@ -1,0 +1,23 @@
+#pragma once
+
+#include "target.hpp"
+
+#include <memory>
+
+namespace llvm {
+class LLVMContext;
+}
+
+namespace kiln::clc {
+
+/// Finds the kernels and their parameters. Function bodies are skipped, so they may use whatever
+/// the device's own compiler knows. Throws `BuildError`.
+backend::Binary reflect(const Request& request, const Target& target, const std::string& source);
+
+/// Turns the source into unoptimised IR, and fills in `binary`'s kernels and log. Throws
+/// `BuildError`.
+std::unique_ptr<llvm::Module> translate(const Request& request, const Target& target,
+                                        const std::string& source, llvm::LLVMContext& context,
+                                        backend::Binary& binary);
+
+}  // namespace kiln::clc

@@ -1,0 +1,134 @@
+#include "frontend/kernels.hpp"
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
+#include <clang/Basic/Diagnostic.h>
+
+namespace kiln::clc {
+namespace {
+
+Scalar scalar_of(clang::QualType type, const clang::ASTContext& context) {
+  if (!type->isRealType() || type->isIncompleteType()) return Scalar::none;
+  const std::uint64_t size = context.getTypeSizeInChars(type).getQuantity();
+  const auto kind_matches = [&](const ScalarInfo& row) {
+    if (type->isRealFloatingType()) return is_floating(row.scalar);
+    return row.suffix.starts_with(type->isSignedIntegerOrEnumerationType() ? 'i' : 'u');
+  };
+  for (const ScalarInfo& row : scalars) {
+    if (row.size == size && kind_matches(row)) return row.scalar;
+  }
+  return Scalar::none;
+}
+
+/// `type` is canonical, here and below.
+Type layout_of(clang::QualType type, const clang::ASTContext& context) {
+  if (type->isIncompleteType() || type->isOpenCLSpecificType()) return {};
+  if (const auto* array = context.getAsArrayType(type)) {
+    return layout_of(array->getElementType(), context);
+  }
+  if (const auto* atomic = type->getAs<clang::AtomicType>()) {
+    return layout_of(atomic->getValueType(), context);
+  }
+  if (const auto* vector = type->getAs<clang::VectorType>()) {
+    return Type::of(scalar_of(vector->getElementType(), context), vector->getNumElements());
+  }
+  // An enumeration's signedness is the compiler's choice, and hosts hold them in `int`.
+  if (type->isEnumeralType() && context.getTypeSize(type) == 32) return Type::of(Scalar::i32);
+  const Scalar scalar = scalar_of(type, context);
+  if (scalar != Scalar::none) return Type::of(scalar);
+  return Type::structure(context.getTypeSizeInChars(type).getQuantity());
+}
+
+std::string name_of(clang::QualType type, const clang::ASTContext& context) {
+  if (const clang::RecordDecl* record = type->getAsRecordDecl()) {
+    if (!record->getName().empty()) return record->getName().str();
+    if (const auto* alias = record->getTypedefNameForAnonDecl()) return alias->getName().str();
+    return record->getKindName().str();
+  }
+  if (const auto* array = context.getAsArrayType(type)) {
+    return name_of(array->getElementType(), context);
+  }
+  const Type layout = layout_of(type, context);
+  if (layout.scalar != Scalar::none) return layout.name();
+  return type.getUnqualifiedType().getAsString(context.getPrintingPolicy());
+}
+
+Parameter describe(const clang::ParmVarDecl& declaration) {
+  const clang::ASTContext& context = declaration.getASTContext();
+  const clang::QualType type = declaration.getType().getCanonicalType();
+  const std::string name = declaration.getName().str();
+  if (!type->isPointerType()) {
+    const auto kind = type->isOpenCLSpecificType() ? ParameterKind::opaque : ParameterKind::value;
+    return {name, name_of(type, context), kind, layout_of(type, context)};
+  }
+  const clang::QualType element = type->getPointeeType();
+  const bool local = element.getAddressSpace() == clang::LangAS::opencl_local;
+  return {name, name_of(element, context) + "*",
+          local ? ParameterKind::local : ParameterKind::buffer, layout_of(element, context)};
+}
+
+backend::KernelInfo describe(const clang::FunctionDecl& function) {
+  backend::KernelInfo kernel{.name = function.getName().str(), .symbol = function.getName().str()};
+  for (const clang::ParmVarDecl* parameter : function.parameters()) {
+    kernel.parameters.push_back(describe(*parameter));
+  }
+  if (const auto* size = function.getAttr<clang::ReqdWorkGroupSizeAttr>()) {
+    kernel.required_group_size = {size->getXDim(), size->getYDim(), size->getZDim()};
+  }
+  return kernel;
+}
+
+class KernelFinder : public clang::ASTConsumer {
+ public:
+  KernelFinder(const Target& target, bool for_code, std::vector<backend::KernelInfo>& kernels)
+      : target_(target), for_code_(for_code), kernels_(kernels) {}
+
+  void HandleTranslationUnit(clang::ASTContext& context) override {
+    if (context.getDiagnostics().hasErrorOccurred()) return;
+    for (const clang::Decl* declaration : context.getTranslationUnitDecl()->decls()) {
+      if (llvm::isa<clang::FileScopeAsmDecl>(declaration)) {
+        refuse(*declaration, "assembly outside a function is");
+      }
+      const auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
+      if (function != nullptr && function->hasAttr<clang::OpenCLKernelAttr>() &&
+          function->isThisDeclarationADefinition()) {
+        add(*function);
+      }
+    }
+  }
+
+ private:
+  void add(const clang::FunctionDecl& function) {
+    if (function.hasAttr<clang::OverloadableAttr>() || function.hasAttr<clang::AsmLabelAttr>()) {
+      refuse(function, "a kernel that is overloaded or renamed is");
+    }
+    for (const clang::ParmVarDecl* parameter : function.parameters()) {
+      if (parameter->getType()->isOpenCLSpecificType()) {
+        refuse(*parameter, "images and samplers are");
+      }
+    }
+    kernels_.push_back(describe(function));
+  }
+
+  void refuse(const clang::Decl& where, const char* what) const {
+    if (!for_code_) return;
+    clang::DiagnosticsEngine& diagnostics = where.getASTContext().getDiagnostics();
+    const unsigned id =
+        diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Error, "%0 not supported on %1");
+    diagnostics.Report(where.getLocation(), id) << what << llvm::StringRef(target_.name);
+  }
+
+  const Target& target_;
+  bool for_code_;
+  std::vector<backend::KernelInfo>& kernels_;
+};
+
+}  // namespace
+
+std::unique_ptr<clang::ASTConsumer> make_kernel_finder(const Target& target, bool for_code,
+                                                       std::vector<backend::KernelInfo>& kernels) {
+  return std::make_unique<KernelFinder>(target, for_code, kernels);
+}
+
+}  // namespace kiln::clc

@@ -1,0 +1,44 @@
+#include "passes/calls.hpp"
+#include "passes/passes.hpp"
+
+namespace kiln::clc {
+
+void internalise(Program& program) {
+  llvm::Module& module = program.module;
+  for (const char* name : {"llvm.used", "llvm.compiler.used"}) {
+    if (llvm::GlobalVariable* list = module.getNamedGlobal(name)) list->eraseFromParent();
+  }
+  if (auto* kernels = module.getNamedMetadata("nvvm.annotations")) kernels->eraseFromParent();
+
+  for (llvm::GlobalObject& object : module.global_objects()) {
+    if (object.isDeclaration()) continue;
+    object.setComdat(nullptr);
+    object.setLinkage(llvm::GlobalValue::InternalLinkage);
+  }
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration()) continue;
+    for (const auto kind : {llvm::Attribute::NoInline, llvm::Attribute::OptimizeNone}) {
+      function.removeFnAttr(kind);
+    }
+    function.addFnAttr(llvm::Attribute::AlwaysInline);
+    for (auto* call : all_of_kind<llvm::CallInst>(function)) {
+      call->removeFnAttr(llvm::Attribute::NoInline);
+    }
+  }
+  for (const backend::KernelInfo& kernel : program.binary.kernels) {
+    program.function(kernel).setLinkage(llvm::GlobalValue::ExternalLinkage);
+  }
+  run_llvm(program, "globaldce");
+}
+
+void inline_everything(Program& program) {
+  // Tidying each function before it is copied keeps deep call trees small.
+  run_llvm(program,
+           "cgscc(inline<only-mandatory>,function(sroa,early-cse,simplifycfg)),globaldce");
+  for (const backend::KernelInfo& kernel : program.binary.kernels) {
+    // The cost model then knows that the arguments are the same for every work-item.
+    program.function(kernel).setCallingConv(llvm::CallingConv::PTX_Kernel);
+  }
+}
+
+}  // namespace kiln::clc

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "target.hpp"
+
+#include <array>
+
+namespace kiln::clc {
+
+/// Marks an argument from which `weaken_restrict` took `noalias`.
+inline constexpr std::string_view was_restrict_attribute = "kiln-restrict";
+
+/// Hides everything but the kernels, and drops what they do not reach.
+void internalise(Program& program);
+/// Reports recursion, and whatever else the target cannot run.
+void reject_unsupported(Program& program);
+/// Copies in each built-in that the program calls, from the first library that defines it.
+void link_builtins(Program& program);
+/// Drops `restrict` where LLVM would read it as leave to move accesses across a barrier.
+void weaken_restrict(Program& program);
+/// Inlines every function into the kernels.
+void inline_everything(Program& program);
+/// Tells LLVM what a launch guarantees: the group size, alignments and read-only buffers.
+void apply_launch_facts(Program& program);
+
+/// What every target's own passes follow.
+inline constexpr auto common_passes = std::to_array<Pass>({
+    {"internalise", internalise},
+    {"reject-unsupported", reject_unsupported},
+    {"link-builtins", link_builtins},
+    {"weaken-restrict", weaken_restrict},
+    {"inline", inline_everything},
+    {"launch-facts", apply_launch_facts},
+});
+
+}  // namespace kiln::clc

@@ -1,0 +1,23 @@
+#include "ptx/passes.hpp"
+
+#include <kiln/backend/opencl_c.hpp>
+
+#include <llvm/IR/Module.h>
+
+namespace kiln::clc::ptx {
+
+void optimise(Program& program) {
+  // Aligned arrays let neighbouring accesses merge into one of 16 bytes.
+  const llvm::Align wide(backend::local_alignment);
+  for (llvm::GlobalVariable& variable : program.module.globals()) {
+    if (variable.getValueType()->isArrayTy() && variable.getAlign().valueOrOne() < wide) {
+      variable.setAlignment(wide);
+    }
+  }
+  // A private array stays in registers only if every loop over it is unrolled.
+  set_llvm_option("unroll-threshold", "1200");
+  set_llvm_option("pragma-unroll-threshold", "131072");
+  run_llvm(program, "function(nvvm-reflect,scalarizer),default<O3>");
+}
+
+}  // namespace kiln::clc::ptx

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "program.hpp"
+
+#include <cstdint>
+
+namespace llvm {
+class GlobalVariable;
+}
+
+namespace kiln::clc::ptx {
+
+/// Turns OpenCL's printf, with its vector conversions, into CUDA's vprintf.
+void lower_printf(Program& program);
+/// Gives each kernel the parameters that the plugin passes, and answers the work-item primitives.
+void build_entries(Program& program);
+/// Makes pointers to local memory 32 bits wide, unless the program keeps one in memory.
+void shorten_pointers(Program& program);
+/// Runs LLVM's optimiser on scalar code.
+void optimise(Program& program);
+/// Names the whole warp in each shuffle for which that cannot hang, and the active lanes otherwise.
+void choose_shuffle_masks(Program& program);
+/// Counts each kernel's local arrays, and moves them to dynamic shared memory if they need it.
+void place_local_arrays(Program& program);
+/// Uses the approximate division wherever the source's error bound allows.
+void relax_divisions(Program& program);
+/// Turns non-temporal accesses to global memory into streaming ones.
+void stream_accesses(Program& program);
+void write_ptx(Program& program);
+
+/// The start of dynamic shared memory.
+llvm::GlobalVariable& dynamic_shared_memory(llvm::Module& module);
+
+}  // namespace kiln::clc::ptx

@@ -1,0 +1,88 @@
+#include "request.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <sstream>
+
+namespace kiln::clc {
+namespace {
+
+std::pair<std::string, std::string> split_at_equals(std::string_view text) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string_view::npos) return {std::string(text), ""};
+  return {std::string(text.substr(0, equals)), std::string(text.substr(equals + 1))};
+}
+
+/// OpenCL takes its options as one string, so one of ours may hold several.
+void add_option_words(const std::string& text, std::vector<std::string>& options) {
+  std::istringstream words(text);
+  for (std::string word; words >> word;) options.push_back(word);
+}
+
+}  // namespace
+
+void Features::add(std::string_view feature) { features_.push_back(split_at_equals(feature)); }
+
+std::vector<std::string> Features::all(std::string_view name) const {
+  std::vector<std::string> values;
+  for (const auto& [key, value] : features_) {
+    if (key == name) values.push_back(value);
+  }
+  return values;
+}
+
+std::string Features::text(std::string_view name) const {
+  const std::vector<std::string> values = all(name);
+  return values.empty() ? "" : values.back();
+}
+
+std::uint64_t Features::number(std::string_view name, std::uint64_t otherwise) const {
+  if (!has(name)) return otherwise;
+  const std::string value = text(name);
+  std::uint64_t result = 0;
+  const auto [end, error] = std::from_chars(value.data(), value.data() + value.size(), result);
+  if (error != std::errc{} || end != value.data() + value.size()) {
+    throw BuildError("error: the feature '" + std::string(name) + "' needs a number, not '" +
+                     value + "'\n");
+  }
+  return result;
+}
+
+bool Request::has_option(std::string_view option) const {
+  return std::ranges::find(options, option) != options.end();
+}
+
+bool Request::relaxed_math() const {
+  return has_option("-cl-fast-relaxed-math") || has_option("-cl-unsafe-math-optimizations");
+}
+
+Request parse_command_line(std::span<const std::string_view> arguments) {
+  Request request;
+  for (const std::string_view argument : arguments) {
+    const auto [flag, value] = split_at_equals(argument);
+    if (flag == "--output") {
+      request.output = value;
+    } else if (flag == "--name") {
+      request.name = value;
+    } else if (flag == "--feature") {
+      request.features.add(value);
+    } else if (flag == "--option") {
+      add_option_words(value, request.options);
+    } else if (flag == "--include") {
+      request.include_directories.push_back(value);
+    } else if (flag == "--stop-after") {
+      request.stop_after = value;
+    } else if (argument == "--debug") {
+      request.debug = true;
+    } else if (argument == "--text") {
+      request.text = true;
+    } else if (argument == "--verify") {
+      request.verify = true;
+    } else {
+      throw std::invalid_argument("unknown argument '" + std::string(argument) + "'");
+    }
+  }
+  return request;
+}
+
+}  // namespace kiln::clc
