@@ -55,7 +55,8 @@ llvm::TargetMachine& machine_for(const Program& program) {
   const bool short_pointers = program.module.getDataLayout().getPointerSize(local_space) == 4;
   llvm::TargetMachine*& machine = machines.at(short_pointers ? 1 : 0);
   if (machine == nullptr) {
-    machine = create_machine(newest_up_to(program.request.features.number("sm", 70)), short_pointers);
+    machine =
+        create_machine(newest_up_to(program.request.features.number("sm", 70)), short_pointers);
   }
   return *machine;
 }

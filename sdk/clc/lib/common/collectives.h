@@ -6,30 +6,30 @@
 
 #define ADD(a, b) ((a) + (b))
 
-#define COLLECTIVE(name, combine, T, identity)                                          \
-  BUILTIN T sub_group_scan_inclusive_##name(T x) {                                      \
-    const uint lane = __kiln_sub_group_lane();                                          \
-    for (uint step = 1; step < __kiln_sub_group_width(); step *= 2) { \
-      const T before = from_lane(x, (lane - step) % __kiln_sub_group_width());          \
-      if (lane >= step) x = combine(before, x);                                         \
-    }                                                                                   \
-    return x;                                                                           \
-  }                                                                                     \
-  BUILTIN T sub_group_scan_exclusive_##name(T x) {                                      \
-    const uint lane = __kiln_sub_group_lane();                                          \
-    const T before =                                                                    \
+#define COLLECTIVE(name, combine, T, identity)                                                \
+  BUILTIN T sub_group_scan_inclusive_##name(T x) {                                            \
+    const uint lane = __kiln_sub_group_lane();                                                \
+    for (uint step = 1; step < __kiln_sub_group_width(); step *= 2) {                         \
+      const T before = from_lane(x, (lane - step) % __kiln_sub_group_width());                \
+      if (lane >= step) x = combine(before, x);                                               \
+    }                                                                                         \
+    return x;                                                                                 \
+  }                                                                                           \
+  BUILTIN T sub_group_scan_exclusive_##name(T x) {                                            \
+    const uint lane = __kiln_sub_group_lane();                                                \
+    const T before =                                                                          \
         from_lane(sub_group_scan_inclusive_##name(x), (lane - 1) % __kiln_sub_group_width()); \
-    return lane == 0 ? (T)(identity) : before;                                          \
-  }                                                                                     \
-  BUILTIN T sub_group_reduce_##name(T x) {                                              \
-    const uint size = items_in_sub_group();                                             \
-    if (size != __kiln_sub_group_width()) {                                             \
-      return from_lane(sub_group_scan_inclusive_##name(x), size - 1);                   \
-    }                                                                                   \
-    for (uint step = 1; step < __kiln_sub_group_width(); step *= 2) { \
-      x = combine(x, from_partner(x, step));                                            \
-    }                                                                                   \
-    return x;                                                                           \
+    return lane == 0 ? (T)(identity) : before;                                                \
+  }                                                                                           \
+  BUILTIN T sub_group_reduce_##name(T x) {                                                    \
+    const uint size = items_in_sub_group();                                                   \
+    if (size != __kiln_sub_group_width()) {                                                   \
+      return from_lane(sub_group_scan_inclusive_##name(x), size - 1);                         \
+    }                                                                                         \
+    for (uint step = 1; step < __kiln_sub_group_width(); step *= 2) {                         \
+      x = combine(x, from_partner(x, step));                                                  \
+    }                                                                                         \
+    return x;                                                                                 \
   }
 
 #define COLLECTIVES(T, smallest, largest)                                      \

@@ -4,27 +4,26 @@
 
 #include "types.h"
 
-#define INSTRUCTION_1(name, T) BUILTIN T name(T x) { return __builtin_elementwise_##name(x); }
-#define REAL_INSTRUCTIONS(T)                                                        \
-  INSTRUCTION_1(sqrt, T)                                                            \
-  INSTRUCTION_1(floor, T)                                                           \
-  INSTRUCTION_1(ceil, T)                                                            \
-  INSTRUCTION_1(trunc, T)                                                           \
-  INSTRUCTION_1(rint, T)                                                            \
-  BUILTIN T fabs(T x) { return __builtin_elementwise_abs(x); }                      \
-  BUILTIN T copysign(T x, T y) { return __builtin_elementwise_copysign(x, y); }     \
-  BUILTIN T fmin(T x, T y) { return __builtin_elementwise_min(x, y); }              \
-  BUILTIN T fmax(T x, T y) { return __builtin_elementwise_max(x, y); }              \
-  BUILTIN T fma(T a, T b, T c) { return __builtin_elementwise_fma(a, b, c); }       \
-  BUILTIN T mad(T a, T b, T c) {                                                    \
-    _Pragma("OPENCL FP_CONTRACT ON") return a * b + c;                              \
-  }
+#define INSTRUCTION_1(name, T) \
+  BUILTIN T name(T x) { return __builtin_elementwise_##name(x); }
+#define REAL_INSTRUCTIONS(T)                                                    \
+  INSTRUCTION_1(sqrt, T)                                                        \
+  INSTRUCTION_1(floor, T)                                                       \
+  INSTRUCTION_1(ceil, T)                                                        \
+  INSTRUCTION_1(trunc, T)                                                       \
+  INSTRUCTION_1(rint, T)                                                        \
+  BUILTIN T fabs(T x) { return __builtin_elementwise_abs(x); }                  \
+  BUILTIN T copysign(T x, T y) { return __builtin_elementwise_copysign(x, y); } \
+  BUILTIN T fmin(T x, T y) { return __builtin_elementwise_min(x, y); }          \
+  BUILTIN T fmax(T x, T y) { return __builtin_elementwise_max(x, y); }          \
+  BUILTIN T fma(T a, T b, T c) { return __builtin_elementwise_fma(a, b, c); }   \
+  BUILTIN T mad(T a, T b, T c) { _Pragma("OPENCL FP_CONTRACT ON") return a * b + c; }
 EACH_REAL(REAL_INSTRUCTIONS)
 
-#define SINCOS(space, T)                      \
-  BUILTIN T sincos(T x, space T* cosine) {    \
-    *cosine = cos(x);                         \
-    return sin(x);                            \
+#define SINCOS(space, T)                   \
+  BUILTIN T sincos(T x, space T* cosine) { \
+    *cosine = cos(x);                      \
+    return sin(x);                         \
   }
 #define REAL_COMPOSITES(T)                                                  \
   BUILTIN T rsqrt(T x) { return 1 / sqrt(x); }                              \
@@ -46,15 +45,16 @@ EACH_REAL(REAL_COMPOSITES)
 EACH_INTEGER(INTEGER_ORDER)
 
 // Operands beyond 24 bits give an implementation-defined result, and a full product is fastest.
-#define PRODUCTS_24(T)                                          \
-  BUILTIN T mul24(T a, T b) { return (uint)a * (uint)b; }       \
+#define PRODUCTS_24(T)                                    \
+  BUILTIN T mul24(T a, T b) { return (uint)a * (uint)b; } \
   BUILTIN T mad24(T a, T b, T c) { return (uint)a * (uint)b + (uint)c; }
 PRODUCTS_24(int)
 PRODUCTS_24(uint)
 
-// A target overrides the native_ forms. The half_ forms have error bounds, which those need not meet.
-#define LOOSE_1(name)                                         \
-  BUILTIN float native_##name(float x) { return name(x); }    \
+// A target overrides the native_ forms. The half_ forms have error bounds, which those need not
+// meet.
+#define LOOSE_1(name)                                      \
+  BUILTIN float native_##name(float x) { return name(x); } \
   BUILTIN float half_##name(float x) { return name(x); }
 LOOSE_1(sin)
 LOOSE_1(cos)
@@ -75,30 +75,32 @@ BUILTIN float half_divide(float x, float y) { return x / y; }
 BUILTIN float half_recip(float x) { return 1 / x; }
 
 // The sum of squares needs scaling only near the ends of the range.
-#define LENGTHS(T, Vector, small, large)                                     \
-  BUILTIN T length(Vector p) {                                               \
-    const T squares = dot(p, p);                                             \
-    if (squares >= small && squares < (T)INFINITY) return sqrt(squares);     \
-    const T scale = squares < small ? large : 1 / large;                     \
-    return sqrt(dot(p * scale, p * scale)) * (1 / scale);                    \
-  }                                                                          \
-  BUILTIN T distance(Vector p, Vector q) { return length(p - q); }           \
-  BUILTIN Vector normalize(Vector p) {                                       \
-    const T squares = dot(p, p);                                             \
+#define LENGTHS(T, Vector, small, large)                                      \
+  BUILTIN T length(Vector p) {                                                \
+    const T squares = dot(p, p);                                              \
+    if (squares >= small && squares < (T)INFINITY) return sqrt(squares);      \
+    const T scale = squares < small ? large : 1 / large;                      \
+    return sqrt(dot(p * scale, p * scale)) * (1 / scale);                     \
+  }                                                                           \
+  BUILTIN T distance(Vector p, Vector q) { return length(p - q); }            \
+  BUILTIN Vector normalize(Vector p) {                                        \
+    const T squares = dot(p, p);                                              \
     if (squares >= small && squares < (T)INFINITY) return p * rsqrt(squares); \
-    if (all(p == 0)) return p;                                               \
-    if (any(isinf(p)) && squares == squares) p = copysign(isinf(p) ? (Vector)1 : (Vector)0, p); \
-    else p *= squares < small ? large : 1 / large;                           \
-    return p * rsqrt(dot(p, p));                                             \
+    if (all(p == 0)) return p;                                                \
+    if (any(isinf(p)) && squares == squares)                                  \
+      p = copysign(isinf(p) ? (Vector)1 : (Vector)0, p);                      \
+    else                                                                      \
+      p *= squares < small ? large : 1 / large;                               \
+    return p * rsqrt(dot(p, p));                                              \
   }
-#define GEOMETRY(N)                                                               \
-  LENGTHS(float, float##N, 0x1p-100f, 0x1p90f)                                    \
-  LENGTHS(double, double##N, 0x1p-960, 0x1p600)                                   \
-  BUILTIN float fast_length(float##N p) { return sqrt(dot(p, p)); }               \
+#define GEOMETRY(N)                                                                  \
+  LENGTHS(float, float##N, 0x1p-100f, 0x1p90f)                                       \
+  LENGTHS(double, double##N, 0x1p-960, 0x1p600)                                      \
+  BUILTIN float fast_length(float##N p) { return sqrt(dot(p, p)); }                  \
   BUILTIN float fast_distance(float##N p, float##N q) { return fast_length(p - q); } \
-  BUILTIN float##N fast_normalize(float##N p) {                                   \
-    const float squares = dot(p, p);                                              \
-    return squares == 0 ? p : p * rsqrt(squares);                                 \
+  BUILTIN float##N fast_normalize(float##N p) {                                      \
+    const float squares = dot(p, p);                                                 \
+    return squares == 0 ? p : p * rsqrt(squares);                                    \
   }
 GEOMETRY(2)
 GEOMETRY(3)

@@ -14,11 +14,11 @@ BUILTIN uint get_num_sub_groups(void) {
 BUILTIN uint get_enqueued_num_sub_groups(void) { return get_num_sub_groups(); }
 BUILTIN void sub_group_barrier(cl_mem_fence_flags flags) { __kiln_sub_group_barrier(flags); }
 
-#define RELATIVE_SHUFFLE(name, operator)                                                       \
-  __attribute__((weak)) uint __kiln_sub_group_shuffle_##name(uint value, uint by) {            \
-    const uint lane = __kiln_sub_group_lane() operator by;                                     \
-    return __kiln_sub_group_shuffle(value, lane % __kiln_sub_group_width());                   \
-  }                                                                                            \
+#define RELATIVE_SHUFFLE(name, operator)                                            \
+  __attribute__((weak)) uint __kiln_sub_group_shuffle_##name(uint value, uint by) { \
+    const uint lane = __kiln_sub_group_lane() operator by;                          \
+    return __kiln_sub_group_shuffle(value, lane % __kiln_sub_group_width());        \
+  }                                                                                 \
   BY_WORDS(BUILTIN, sub_group_shuffle_##name, __kiln_sub_group_shuffle_##name)
 RELATIVE_SHUFFLE(xor, ^)
 RELATIVE_SHUFFLE(up, -)

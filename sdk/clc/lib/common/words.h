@@ -3,9 +3,9 @@
 
 #define BY_WORDS_INTEGER(qualifier, name, move, T) \
   qualifier T name(T x, uint where) { return (T)move((uint)x, where); }
-#define BY_WORDS_WIDE(qualifier, name, move, T)                                    \
-  qualifier T name(T x, uint where) {                                              \
-    const ulong bits = as_ulong(x);                                                \
+#define BY_WORDS_WIDE(qualifier, name, move, T)                                            \
+  qualifier T name(T x, uint where) {                                                      \
+    const ulong bits = as_ulong(x);                                                        \
     return as_##T(move((uint)bits, where) | (ulong)move((uint)(bits >> 32), where) << 32); \
   }
 

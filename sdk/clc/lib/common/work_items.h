@@ -4,9 +4,9 @@
 #include "group.h"
 
 // Asking for all three axes keeps each primitive's argument constant; the unused ones fold away.
-#define BY_AXIS(name, value, beyond)                                \
-  BUILTIN size_t name(uint axis) {                                  \
-    const size_t x = value(0), y = value(1), z = value(2);          \
+#define BY_AXIS(name, value, beyond)                                 \
+  BUILTIN size_t name(uint axis) {                                   \
+    const size_t x = value(0), y = value(1), z = value(2);           \
     return axis == 0 ? x : axis == 1 ? y : axis == 2 ? z : (beyond); \
   }
 
@@ -14,7 +14,8 @@
 #define GLOBAL_ID(axis) \
   (GROUPS_TO_ITEMS(__kiln_group_id(axis), axis) + __kiln_local_id(axis) + __kiln_first_id(axis))
 #define GLOBAL_SIZE(axis) GROUPS_TO_ITEMS(__kiln_groups(axis), axis)
-#define GLOBAL_OFFSET(axis) (__kiln_first_id(axis) - GROUPS_TO_ITEMS(__kiln_first_group(axis), axis))
+#define GLOBAL_OFFSET(axis) \
+  (__kiln_first_id(axis) - GROUPS_TO_ITEMS(__kiln_first_group(axis), axis))
 #define GROUP_ID(axis) (__kiln_group_id(axis) + __kiln_first_group(axis))
 
 BY_AXIS(get_local_id, __kiln_local_id, 0)

@@ -43,20 +43,36 @@ constexpr auto build_options = std::to_array<BuildOption>({
 });
 
 constexpr auto fixed_arguments = std::to_array<std::string_view>({
-    "-triple", "nvptx64-nvidia-nvcl", "-x", "cl", "-cl-std=CL1.2", "-O2", "-ffp-contract=on",
-    "-fdeclare-opencl-builtins", "-nostdsysteminc", "-nobuiltininc", "-fno-builtin",
-    "-discard-value-names", "-ferror-limit", "20", "-fbracket-depth", "4096",
+    "-triple",
+    "nvptx64-nvidia-nvcl",
+    "-x",
+    "cl",
+    "-cl-std=CL1.2",
+    "-O2",
+    "-ffp-contract=on",
+    "-fdeclare-opencl-builtins",
+    "-nostdsysteminc",
+    "-nobuiltininc",
+    "-fno-builtin",
+    "-discard-value-names",
+    "-ferror-limit",
+    "20",
+    "-fbracket-depth",
+    "4096",
     "-fdebug-compilation-dir=.",
     // Kernels pun types through pointer casts, and drivers let them.
     "-relaxed-aliasing",
     // A plain `inline` function has a body to call.
     "-fgnu89-inline",
     // Drivers' compilers only warn of these.
-    "-Wno-error=int-conversion", "-Wno-error=implicit-int",
+    "-Wno-error=int-conversion",
+    "-Wno-error=implicit-int",
     // Clang would object to enabling the sub-group extensions in OpenCL C 1.2.
     "-Wno-ignored-pragmas",
     // Source that is shared with CUDA C++ tests these.
-    "-U__CUDA_ARCH__", "-U__NVPTX__", "-U__PTX__",
+    "-U__CUDA_ARCH__",
+    "-U__NVPTX__",
+    "-U__PTX__",
 });
 
 bool is_reflection(const Target& target) { return target.passes.empty(); }
@@ -93,7 +109,8 @@ void add_options(const Request& request, const Target& target, Arguments& argume
       for (const std::string_view argument : row->clang) {
         if (!argument.empty()) arguments.emplace_back(argument);
       }
-    } else if (option->starts_with("-D") || option->starts_with("-U") || option->starts_with("-I")) {
+    } else if (option->starts_with("-D") || option->starts_with("-U") ||
+               option->starts_with("-I")) {
       arguments.push_back(*option);
       if (option->size() > 2) continue;
       if (++option == request.options.end()) {

@@ -40,10 +40,9 @@ class TranslateAction : public clang::ASTFrontendAction {
     consumers.push_back(make_kernel_finder(target_, context_ != nullptr, binary_.kernels));
     if (context_ != nullptr) {
       if (target_.constant_is_global) AddressSpaceAccess::make_constant_global(clang.getTarget());
-      generator_ = clang::CreateLLVMCodeGen(clang.getDiagnostics(), name,
-                                            &clang.getVirtualFileSystem(),
-                                            clang.getHeaderSearchOpts(), clang.getPreprocessorOpts(),
-                                            clang.getCodeGenOpts(), *context_);
+      generator_ = clang::CreateLLVMCodeGen(
+          clang.getDiagnostics(), name, &clang.getVirtualFileSystem(), clang.getHeaderSearchOpts(),
+          clang.getPreprocessorOpts(), clang.getCodeGenOpts(), *context_);
       consumers.emplace_back(generator_);
     }
     return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));

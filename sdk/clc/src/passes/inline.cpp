@@ -33,8 +33,7 @@ void internalise(Program& program) {
 
 void inline_everything(Program& program) {
   // Tidying each function before it is copied keeps deep call trees small.
-  run_llvm(program,
-           "cgscc(inline<only-mandatory>,function(sroa,early-cse,simplifycfg)),globaldce");
+  run_llvm(program, "cgscc(inline<only-mandatory>,function(sroa,early-cse,simplifycfg)),globaldce");
   for (const backend::KernelInfo& kernel : program.binary.kernels) {
     // The cost model then knows that the arguments are the same for every work-item.
     program.function(kernel).setCallingConv(llvm::CallingConv::PTX_Kernel);

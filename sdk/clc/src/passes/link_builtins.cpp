@@ -64,7 +64,8 @@ class BuiltinLinker final : llvm::ValueMaterializer {
       make_inlinable(declaration);
       return true;
     }
-    llvm::Function* definition = builtin(declaration.getName().str(), declaration.getFunctionType());
+    llvm::Function* definition =
+        builtin(declaration.getName().str(), declaration.getFunctionType());
     if (definition != nullptr) declaration.replaceAllUsesWith(definition);
     return definition != nullptr;
   }
@@ -107,8 +108,9 @@ class BuiltinLinker final : llvm::ValueMaterializer {
   }
 
   llvm::Function* copy_function(llvm::Function& original) {
-    auto* copy = llvm::Function::Create(original.getFunctionType(), llvm::GlobalValue::InternalLinkage,
-                                        original.getName(), module_);
+    auto* copy =
+        llvm::Function::Create(original.getFunctionType(), llvm::GlobalValue::InternalLinkage,
+                               original.getName(), module_);
     copy->setCallingConv(original.getCallingConv());
     if (original.hasFnAttribute(llvm::Attribute::NoInline)) {
       copy->addFnAttr(llvm::Attribute::NoInline);  // A long, rare path in NVIDIA's library.
@@ -132,7 +134,8 @@ class BuiltinLinker final : llvm::ValueMaterializer {
   /// Declares an intrinsic or a primitive, which no library defines.
   llvm::Value* declare(const llvm::Function& original) {
     return module_
-        .getOrInsertFunction(original.getName(), original.getFunctionType(), original.getAttributes())
+        .getOrInsertFunction(original.getName(), original.getFunctionType(),
+                             original.getAttributes())
         .getCallee();
   }
 
@@ -149,7 +152,8 @@ class BuiltinLinker final : llvm::ValueMaterializer {
   }
 
   llvm::Value* materialize(llvm::Value* value) override {
-    if (auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(value)) return copy_variable(*variable);
+    if (auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(value))
+      return copy_variable(*variable);
     auto* function = llvm::dyn_cast<llvm::Function>(value);
     if (function == nullptr) return nullptr;
     if (function->isIntrinsic()) return declare(*function);

@@ -77,12 +77,13 @@ llvm::Value* receive(const llvm::Argument& wanted, llvm::Argument& given,
   if (is_local_pointer(*type)) {
     // Masking tells LLVM that the offset is small and aligned.
     llvm::Value* offset = builder.CreateAnd(&given, (1U << 24) - backend::local_alignment);
-    return builder.CreateInBoundsGEP(builder.getInt8Ty(), &dynamic_shared_memory(*entry.getParent()),
-                                     offset);
+    return builder.CreateInBoundsGEP(builder.getInt8Ty(),
+                                     &dynamic_shared_memory(*entry.getParent()), offset);
   }
   llvm::AttrBuilder attributes(entry.getContext());
   if (type->isVectorTy()) {
-    attributes.addByValAttr(llvm::ArrayType::get(builder.getInt8Ty(), layout.getTypeAllocSize(type)));
+    attributes.addByValAttr(
+        llvm::ArrayType::get(builder.getInt8Ty(), layout.getTypeAllocSize(type)));
     given.addAttrs(attributes.addAlignmentAttr(layout.getABITypeAlign(type)));
     return builder.CreateLoad(type, &given);
   }
@@ -98,8 +99,9 @@ llvm::Function& replace_with_entry(llvm::Function& kernel) {
     types.push_back(entry_parameter_type(argument.getType()));
   }
   types.push_back(grid_type(kernel.getContext()));
-  auto* entry = llvm::Function::Create(llvm::FunctionType::get(kernel.getReturnType(), types, false),
-                                       kernel.getLinkage(), "", kernel.getParent());
+  auto* entry =
+      llvm::Function::Create(llvm::FunctionType::get(kernel.getReturnType(), types, false),
+                             kernel.getLinkage(), "", kernel.getParent());
   entry->takeName(&kernel);
   entry->setCallingConv(llvm::CallingConv::PTX_Kernel);
   entry->setSubprogram(kernel.getSubprogram());
@@ -136,8 +138,9 @@ void check_parameter_bytes(const llvm::Function& entry) {
 void require_group_size(llvm::Function& entry, const std::array<std::uint32_t, 3>& size) {
   if (size[0] == 0) return;
   if (1.0 * size[0] * size[1] * size[2] > 1024 || size[2] > 64) {
-    fail_at(entry, "reqd_work_group_size is too large: CUDA allows 1024 work-items in a group, "
-                   "and 64 in its third dimension");
+    fail_at(entry,
+            "reqd_work_group_size is too large: CUDA allows 1024 work-items in a group, "
+            "and 64 in its third dimension");
   }
   llvm::LLVMContext& context = entry.getContext();
   llvm::NamedMDNode* annotations = entry.getParent()->getOrInsertNamedMetadata("nvvm.annotations");

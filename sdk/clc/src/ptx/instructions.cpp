@@ -14,10 +14,10 @@ llvm::CallInst* assemble(llvm::IRBuilder<>& builder, llvm::Type* result, const s
   std::vector<llvm::Type*> types;
   for (const llvm::Value* operand : operands) types.push_back(operand->getType());
   const bool touches_memory = constraints.ends_with("~{memory}");
-  llvm::CallInst* call = builder.CreateCall(
-      llvm::InlineAsm::get(llvm::FunctionType::get(result, types, false), text, constraints,
-                           touches_memory),
-      operands);
+  llvm::CallInst* call =
+      builder.CreateCall(llvm::InlineAsm::get(llvm::FunctionType::get(result, types, false), text,
+                                              constraints, touches_memory),
+                         operands);
   if (!touches_memory) call->setDoesNotAccessMemory();
   return call;
 }
@@ -42,7 +42,7 @@ const StreamShape* stream_shape(llvm::Instruction& access) {
   const std::uint64_t bytes = type->getPrimitiveSizeInBits() / 8;
   const auto* shape = std::ranges::find(stream_shapes, bytes, &StreamShape::bytes);
   return shape != stream_shapes.end() && llvm::getLoadStoreAlignment(&access) >= bytes ? shape
-                                                                                      : nullptr;
+                                                                                       : nullptr;
 }
 
 llvm::FixedVectorType* register_vector(const StreamShape& shape, llvm::IRBuilder<>& builder) {

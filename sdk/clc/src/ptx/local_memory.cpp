@@ -26,7 +26,8 @@ bool depends_on_pointer_width(const llvm::Instruction& instruction) {
   if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) {
     return holds_short_pointer(store->getValueOperand()->getType());
   }
-  if (const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction); call && call->isInlineAsm()) {
+  if (const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+      call && call->isInlineAsm()) {
     return holds_short_pointer(call->getFunctionType());
   }
   return llvm::isa<llvm::LoadInst>(instruction) && holds_short_pointer(instruction.getType());
@@ -85,7 +86,8 @@ void place_local_arrays(Program& program) {
     for (llvm::GlobalVariable& array : program.module.globals()) {
       if (array.getAddressSpace() != local_space || array.isDeclaration()) continue;
       if (!is_used_in(array, function)) continue;
-      const std::uint64_t offset = llvm::alignTo(kernel.local_memory, array.getAlign().valueOrOne());
+      const std::uint64_t offset =
+          llvm::alignTo(kernel.local_memory, array.getAlign().valueOrOne());
       arrays.emplace_back(&array, offset);
       kernel.local_memory = offset + layout.getTypeAllocSize(array.getValueType());
     }

@@ -70,7 +70,8 @@ class PrintfLowering {
     if (conversion.lanes != (vector != nullptr ? vector->getNumElements() : 1)) mismatch();
     for (unsigned lane = 0; lane < conversion.lanes; ++lane) {
       if (values_.size() == vprintf_argument_limit) flush();
-      llvm::Value* element = vector != nullptr ? builder_.CreateExtractElement(&value, lane) : &value;
+      llvm::Value* element =
+          vector != nullptr ? builder_.CreateExtractElement(&value, lane) : &value;
       values_.push_back(promote(conversion, element));
       format_ += (lane > 0 ? ",%" : "%") + conversion.layout;
       if (values_.back()->getType()->isIntegerTy(64)) format_ += "ll";
