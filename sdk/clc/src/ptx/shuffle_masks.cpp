@@ -3,12 +3,14 @@
 #include "ptx/passes.hpp"
 
 #include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/Analysis/CycleAnalysis.h>
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/UniformityAnalysis.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/IR/PassInstrumentation.h>
 #include <llvm/Target/TargetMachine.h>
 
 // A shuffle waits for every lane in its mask that has not exited. The whole warp is the faster
@@ -36,13 +38,14 @@ BlockSet blocks_that_lead_to_a_wait(const llvm::Function& kernel) {
 
 /// The blocks that only some lanes may enter, while others wait elsewhere.
 BlockSet contested_blocks(llvm::Function& kernel, const llvm::TargetMachine& machine) {
-  const llvm::DominatorTree dominators(kernel);
+  llvm::FunctionAnalysisManager analyses;
+  analyses.registerPass([] { return llvm::PassInstrumentationAnalysis(); });
+  analyses.registerPass([] { return llvm::DominatorTreeAnalysis(); });
+  analyses.registerPass([] { return llvm::CycleAnalysis(); });
+  analyses.registerPass([] { return llvm::UniformityInfoAnalysis(); });
+  analyses.registerPass([&] { return machine.getTargetIRAnalysis(); });
+  llvm::UniformityInfo& uniformity = analyses.getResult<llvm::UniformityInfoAnalysis>(kernel);
   const llvm::PostDominatorTree post_dominators(kernel);
-  const llvm::TargetTransformInfo costs = machine.getTargetTransformInfo(kernel);
-  llvm::CycleInfo cycles;
-  cycles.compute(kernel);
-  llvm::UniformityInfo uniformity(dominators, cycles, &costs);
-  uniformity.compute();
 
   const BlockSet waiting = blocks_that_lead_to_a_wait(kernel);
   const auto waits = [&](const llvm::BasicBlock* block) { return waiting.contains(block); };
