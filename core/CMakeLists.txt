@@ -23,3 +23,4 @@ add_library(Kiln::kiln ALIAS kiln-library)
 target_link_libraries(kiln-library PUBLIC Kiln::headers PRIVATE kiln-core)
 set_target_properties(kiln-library PROPERTIES OUTPUT_NAME kiln EXPORT_NAME kiln
                       VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+target_link_options(kiln-library PRIVATE LINKER:-z,nodelete) # It leaves exit handlers and threads.

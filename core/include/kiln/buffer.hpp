@@ -26,8 +26,8 @@ class KILN_API RawBuffer {
  public:
   RawBuffer() = default;
 
-  [[nodiscard]] std::size_t size_bytes() const { return bytes_; }
-  [[nodiscard]] bool empty() const { return bytes_ == 0; }
+  [[nodiscard]] std::size_t size_bytes() const { return memory_ ? bytes_ : 0; }
+  [[nodiscard]] bool empty() const { return size_bytes() == 0; }
   /// What launches check against a kernel's parameter.
   [[nodiscard]] const Type& type() const { return type_; }
   [[nodiscard]] Device device() const;

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <vector>
 
+#include "runtime/lifetime.hpp"
 #include "runtime/plugin.hpp"
 
 namespace kiln::detail {
@@ -34,15 +35,23 @@ class DeviceState : public std::enable_shared_from_this<DeviceState> {
 
   /// Created on first use.
   QueueState& default_queue();
-  /// Takes over `handle`. The queue does not keep the device alive.
-  std::shared_ptr<QueueState> add_queue(kiln_abi_queue* handle);
+  /// Takes over `handle`. When the last copy of the result goes, the queue is finished and closed.
+  std::shared_ptr<QueueState> adopt_queue(kiln_abi_queue* handle);
   std::shared_ptr<QueueState> create_queue();
+  std::vector<std::shared_ptr<QueueState>> queues();
 
   void finish();
   /// `finish` for destructors: a failure is kept by its queue for the next call that waits.
   void drain() noexcept;
-  /// False at exit and in a forked child, where the driver must be left alone.
-  [[nodiscard]] bool may_release() const;
+
+  /// Destroys one of the plugin's objects, except at exit and in a forked child, where the driver
+  /// must be left alone.
+  template <class Handle>
+  void release(void (*destroy)(Handle*), Handle* handle) const noexcept {
+    if (handle == nullptr) return;
+    may_release() ? destroy(handle) : abandon(handle);
+  }
+  [[nodiscard]] bool may_release() const { return !exiting() && !plugin_.forked(); }
 
   /// A pointer to `object` that also keeps this device alive.
   template <class T>
@@ -57,7 +66,9 @@ class DeviceState : public std::enable_shared_from_this<DeviceState> {
 
  private:
   DeviceState(Plugin& plugin, kiln_abi_device* handle, DeviceInfo info);
-  std::vector<std::shared_ptr<QueueState>> live_queues();
+  kiln_abi_queue* new_queue_handle();
+  std::shared_ptr<QueueState> add_queue(kiln_abi_queue* handle);
+  void close_queue(QueueState& queue) noexcept;
 
   Plugin& plugin_;
   kiln_abi_device* handle_;
@@ -66,10 +77,10 @@ class DeviceState : public std::enable_shared_from_this<DeviceState> {
   std::shared_ptr<ProgramCache> programs_;
 
   std::mutex queues_mutex_;
-  std::vector<std::weak_ptr<QueueState>> queues_;
+  std::vector<std::shared_ptr<QueueState>> queues_;
   std::size_t queues_made_ = 0;
-  std::once_flag default_queue_made_;
-  std::shared_ptr<QueueState> default_queue_;
+  std::mutex default_queue_mutex_;
+  std::atomic<QueueState*> default_queue_ = nullptr;
 };
 
 /// Every device that is open now.

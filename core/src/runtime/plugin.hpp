@@ -13,6 +13,8 @@
 #include <string>
 #include <vector>
 
+#include "runtime/lifetime.hpp"
+
 namespace kiln::detail {
 
 /// A loaded backend. It lives until the process ends, and is thread-safe.
@@ -60,12 +62,19 @@ class Plugin {
   }
 
   /// Whether this is a forked child of the process that started the driver.
-  [[nodiscard]] bool forked() const;
+  [[nodiscard]] bool forked() const {
+    const unsigned started = started_in_.load(std::memory_order_relaxed);
+    return started != 0 && started != process_generation();
+  }
   /// Throws if `forked()`.
-  void check_process() const;
+  void check_process() const {
+    if (forked()) [[unlikely]]
+      fail_forked();
+  }
 
  private:
   [[noreturn]] void fail(kiln_abi_status status) const;
+  [[noreturn]] void fail_forked() const;
 
   std::string name_;
   std::string identity_;

@@ -1,0 +1,156 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+
+#include "runtime/access.hpp"
+#include "runtime/device_state.hpp"
+#include "runtime/environment.hpp"
+#include "runtime/log.hpp"
+#include "runtime/trace.hpp"
+
+namespace kiln {
+namespace {
+
+using detail::DeviceState;
+using detail::Plugin;
+
+struct DeviceChoice {
+  Plugin* plugin;
+  std::uint32_t index;
+
+  [[nodiscard]] const DeviceInfo& info() const { return plugin->devices().at(index); }
+  auto operator<=>(const DeviceChoice&) const = default;
+};
+
+struct SharedDevices {
+  std::mutex mutex;
+  std::map<DeviceChoice, std::weak_ptr<DeviceState>> open;
+};
+
+/// Adds a backend's devices to `choices`, which stays ranked: earlier backends win ties.
+void add_devices_of(std::string_view backend, std::vector<DeviceChoice>& choices) {
+  Plugin& plugin = detail::find_plugin(backend);
+  for (std::uint32_t index = 0; index < plugin.devices().size(); ++index) {
+    choices.push_back({&plugin, index});
+  }
+  std::ranges::stable_sort(choices, {}, [](const auto& choice) { return choice.info().type; });
+}
+
+std::string describe_choices(const std::vector<DeviceChoice>& choices) {
+  std::string lines;
+  for (const DeviceChoice& choice : choices) {
+    lines += fmt::format("\n  {} is the {} '{}'", choice.info().selector,
+                         to_string(choice.info().type), choice.info().name);
+  }
+  return lines;
+}
+
+/// For the selectors "", `gpu` and `cpu`.
+DeviceChoice best_device(std::string_view kind) {
+  const auto suits = [&](const DeviceChoice& choice) {
+    return kind.empty() ||
+           (kind == "gpu" ? choice.info().is_gpu() : choice.info().type == DeviceType::cpu);
+  };
+  const DeviceType unbeatable = kind == "cpu" ? DeviceType::cpu : DeviceType::discrete_gpu;
+  std::vector<DeviceChoice> choices;
+  std::string reasons;
+  for (const std::string& backend : detail::backend_names()) {
+    if (kind == "cpu" && backend == "cuda") continue;
+    try {
+      add_devices_of(backend, choices);
+    } catch (const Error& error) {
+      reasons += fmt::format("\n  {}: {}", backend, error.what());
+    }
+    const auto best = std::ranges::find_if(choices, suits);
+    if (best != choices.end() && best->info().type == unbeatable) break;
+  }
+  if (const auto best = std::ranges::find_if(choices, suits); best != choices.end()) return *best;
+  throw Error(ErrorCode::unavailable,
+              fmt::format("no {} was found; `kiln devices` says what each backend lacks{}{}",
+                          kind.empty() ? "device" : kind, describe_choices(choices), reasons));
+}
+
+/// For `BACKEND[:INDEX]`.
+DeviceChoice named_device(std::string_view selector) {
+  const std::size_t colon = selector.find(':');
+  std::uint32_t index = 0;
+  if (colon != std::string_view::npos) {
+    const auto [end, failure] =
+        std::from_chars(selector.begin() + colon + 1, selector.end(), index);
+    if (colon == 0 || failure != std::errc() || end != selector.end()) {
+      throw Error(
+          ErrorCode::invalid_argument,
+          fmt::format("'{}' is not a device selector; use BACKEND, BACKEND:INDEX, gpu or cpu",
+                      selector));
+    }
+  }
+  std::vector<DeviceChoice> choices;
+  try {
+    add_devices_of(selector.substr(0, colon), choices);
+  } catch (const Error& error) {
+    throw Error(error.code(), fmt::format("cannot open '{}': {}", selector, error.what()));
+  }
+  if (colon == std::string_view::npos) return choices.front();
+  if (index < choices.size()) return {choices.front().plugin, index};
+  throw Error(ErrorCode::not_found,
+              fmt::format("there is no device '{}':{}", selector, describe_choices(choices)));
+}
+
+}  // namespace
+
+DeviceList list_devices() {
+  DeviceList list;
+  std::vector<DeviceChoice> choices;
+  std::vector<std::string> backends = detail::backend_names();
+  std::ranges::copy(detail::missing_backend_names(), std::back_inserter(backends));
+  for (const std::string& backend : backends) {
+    try {
+      add_devices_of(backend, choices);
+    } catch (const Error& error) {
+      list.unavailable.push_back({backend, error.what()});
+    }
+  }
+  for (const DeviceChoice& choice : choices) list.devices.push_back(choice.info());
+  return list;
+}
+
+Device open_device(std::string_view selector) {
+  if (selector.empty()) selector = detail::environment_text("KILN_DEVICE");
+  const bool by_rank = selector.empty() || selector == "gpu" || selector == "cpu";
+  const DeviceChoice choice = by_rank ? best_device(selector) : named_device(selector);
+  Plugin& plugin = *choice.plugin;
+  plugin.check_process();
+
+  auto& shared = detail::immortal<SharedDevices>();
+  const std::scoped_lock lock(shared.mutex);
+  std::shared_ptr<DeviceState> device = shared.open[choice].lock();
+  if (!device) {
+    const DeviceInfo& info = choice.info();
+    const detail::TraceSpan span("device", "open " + info.selector);
+    kiln_abi_device* handle = nullptr;
+    plugin.check(plugin.table().device_open(plugin.handle(), choice.index, &handle));
+    shared.open[choice] = device = DeviceState::adopt(plugin, handle, info);
+    detail::log(LogLevel::info, fmt::format("opened {}, the {} '{}'", info.selector,
+                                            to_string(info.type), info.name));
+  }
+  return detail::Access::make<Device>(std::move(device));
+}
+
+Device wrap_device(std::string_view backend, std::uint64_t native_device,
+                   std::uint64_t native_context) {
+  Plugin& plugin = detail::find_plugin(backend);
+  const std::vector<DeviceInfo>& devices = plugin.devices();
+  plugin.check_process();
+  std::uint32_t index = 0;
+  kiln_abi_device* handle = nullptr;
+  if (!plugin.call_optional(&kiln_abi_plugin::device_wrap, plugin.handle(), native_device,
+                            native_context, &index, &handle)) {
+    throw Error(ErrorCode::unsupported,
+                fmt::format("the {} backend cannot use another library's context", plugin.name()));
+  }
+  return detail::Access::make<Device>(DeviceState::adopt(plugin, handle, devices.at(index)));
+}
+
+}  // namespace kiln

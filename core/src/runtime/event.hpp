@@ -1,0 +1,33 @@
+#pragma once
+
+#include <kiln/backend/abi.h>
+
+#include <chrono>
+#include <kiln/fwd.hpp>
+
+namespace kiln::detail {
+
+/// An event. It does not keep its device alive.
+class EventState {
+ public:
+  /// Takes over `handle`. Without one, the event has ended now, by the host's clock.
+  EventState(DeviceState& device, kiln_abi_event* handle);
+  EventState(const EventState&) = delete;
+  EventState& operator=(const EventState&) = delete;
+  ~EventState();
+
+  [[nodiscard]] DeviceState& device() const { return device_; }
+  [[nodiscard]] kiln_abi_event* handle() const { return handle_; }
+
+  void wait() const;
+  [[nodiscard]] bool done() const;
+  /// Waits for both.
+  [[nodiscard]] std::chrono::nanoseconds since(const EventState& earlier) const;
+
+ private:
+  DeviceState& device_;
+  kiln_abi_event* handle_;
+  std::chrono::steady_clock::time_point made_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace kiln::detail

@@ -1,0 +1,33 @@
+#include "runtime/queue_trace.hpp"
+
+namespace kiln::detail {
+
+QueueTrace::QueueTrace(std::string_view queue_name, std::unique_ptr<EventState> origin)
+    : track_(new_trace_track(queue_name)), last_(std::move(origin)) {
+  last_->wait();
+  last_time_ = TraceClock::now();
+}
+
+void QueueTrace::add(Span span) {
+  constexpr std::size_t most_pending = 1024;
+  pending_.push_back(std::move(span));
+  while (pending_.size() > 1 && (pending_.size() > most_pending || pending_.front().end->done())) {
+    write_oldest();
+  }
+}
+
+void QueueTrace::complete() {
+  while (!pending_.empty()) write_oldest();
+}
+
+void QueueTrace::write_oldest() {
+  Span span = std::move(pending_.front());
+  pending_.pop_front();
+  const TraceClock::time_point start = last_time_ + span.start->since(*last_);
+  const TraceClock::duration duration = span.end->since(*span.start);
+  write_trace({span.category, span.name, start, duration, span.detail_name, span.detail, track_});
+  last_ = std::move(span.end);
+  last_time_ = start + duration;
+}
+
+}  // namespace kiln::detail
