@@ -20,12 +20,13 @@ Memory::~Memory() {
     std::erase_if(block_.pending, [&](const auto& work) { return work.queue.lock() == queue; });
     block_.pending.push_back({user, queue->submitted()});
   }
-  if (!shared_ && owner_ == Owner::pool) return device_->pool().give_back(std::move(block_), true);
-
   // Other code may have put work of its own on Kiln's queues.
-  device_->drain();
-  if (owner_ == Owner::foreign) return device_->pool().destroy(block_);
-  device_->pool().give_back(std::move(block_), false);
+  if (shared_ || owner_ == Owner::foreign) device_->drain();
+  if (owner_ == Owner::foreign) {
+    device_->pool().destroy(block_);
+  } else {
+    device_->pool().give_back(std::move(block_), !shared_);
+  }
 }
 
 void Memory::add_user(QueueState& queue) {

@@ -1,5 +1,7 @@
 #include "runtime/queue_trace.hpp"
 
+#include <kiln/error.hpp>
+
 namespace kiln::detail {
 
 QueueTrace::QueueTrace(std::string_view queue_name, std::unique_ptr<EventState> origin)
@@ -23,8 +25,14 @@ void QueueTrace::complete() {
 void QueueTrace::write_oldest() {
   Span span = std::move(pending_.front());
   pending_.pop_front();
-  const TraceClock::time_point start = last_time_ + span.start->since(*last_);
-  const TraceClock::duration duration = span.end->since(*span.start);
+  TraceClock::time_point start = last_time_;
+  TraceClock::duration duration{};
+  try {
+    start += span.start->since(*last_);
+    duration = span.end->since(*span.start);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::unsupported) throw;  // A foreign queue may have no clock.
+  }
   write_trace({span.category, span.name, start, duration, span.detail_name, span.detail, track_});
   last_ = std::move(span.end);
   last_time_ = start + duration;

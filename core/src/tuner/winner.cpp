@@ -32,7 +32,9 @@ std::optional<TuningResult> find_winner(const std::string& key) {
   try {
     backend::WireReader in(*bytes);
     if (in.number() != winner_format) return std::nullopt;
-    TuningResult result{.time = std::chrono::nanoseconds(in.number(INT64_MAX)), .stored = true};
+    TuningResult result;
+    result.stored = true;
+    result.time = std::chrono::nanoseconds(in.number(INT64_MAX));
     result.untried = in.number();
     const Size3 group{in.number(), in.number(), in.number()};
     if (group[0] != 0) result.best.group = group;
