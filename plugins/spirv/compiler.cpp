@@ -1,0 +1,128 @@
+#include "compiler.hpp"
+
+#include <fmt/core.h>
+
+#include <atomic>
+#include <future>
+#include <kiln/backend/opencl_c.hpp>
+#include <kiln/plugin/host.hpp>
+#include <kiln/plugin/library.hpp>
+#include <thread>
+
+namespace kiln::spirv {
+namespace {
+
+KernelLayout opencl_c_layout(const backend::KernelInfo& kernel, std::uint32_t module,
+                             const Target& target) {
+  const backend::ArgumentBlock block(kernel.parameters);
+  if (block.size > max_inline_bytes) {
+    throw Error(
+        ErrorCode::build_failed,
+        fmt::format("kernel '{}' takes {} bytes of arguments, and Vulkan passes at most {}; "
+                    "put the large ones in a buffer",
+                    kernel.name, block.size, max_inline_bytes));
+  }
+  KernelLayout layout{.convention = block.fits_push_constants(target.push_constants)
+                                        ? Convention::opencl_c
+                                        : Convention::opencl_c_indirect,
+                      .module = module,
+                      .block_size = block.size,
+                      .group_constants = {0, 1, 2}};
+  for (std::size_t index = 0; index < block.offsets.size(); ++index) {
+    const std::uint32_t end =
+        index + 1 < block.offsets.size() ? block.offsets[index + 1] : block.size;
+    layout.slots.push_back({Place::block, block.offsets[index], end - block.offsets[index]});
+  }
+  return layout;
+}
+
+/// Calls `work` with each number below `count`, on as many cores as that can use.
+template <class Work>
+void in_parallel(std::size_t count, const Work& work) {
+  std::atomic<std::size_t> next = 0;
+  const auto worker = [&] {
+    for (std::size_t index = next++; index < count; index = next++) work(index);
+  };
+  const std::size_t threads = std::min<std::size_t>(count, std::thread::hardware_concurrency());
+  std::vector<std::future<void>> helpers;
+  while (helpers.size() + 1 < threads) helpers.push_back(std::async(std::launch::async, worker));
+  worker();
+  for (std::future<void>& helper : helpers) helper.get();
+}
+
+/// Compiles the shader that `kiln-clc` wrote for each kernel.
+Variant compile_variant(const backend::Binary& shaders, std::string_view driver,
+                        const Target& target, bool debug) {
+  std::vector<Module> modules(shaders.kernels.size());
+  in_parallel(modules.size(), [&](std::size_t index) {
+    modules[index] = module_compiler().compile_generated(shaders.kernels[index], target, debug);
+  });
+  Variant variant{.driver = std::string(driver), .constants = shaders.image};
+  for (Module& module : modules) {
+    variant.needs.merge(module.needs);
+    variant.modules.push_back(std::move(module.words));
+  }
+  return variant;
+}
+
+backend::Binary compile_opencl_c(const backend::Snapshot& snapshot, const Target& target) {
+  // glslang takes about as long to start as kiln-clc does to run, so it starts meanwhile.
+  const auto warming = std::async(std::launch::async, [] { module_compiler().warm_up(); });
+  const auto translate = [&](std::string_view driver) {
+    return plugin::compile_opencl_c(snapshot, "glsl", target.opencl_c_features(driver));
+  };
+  const bool portable = target.driver == any_driver;
+  const std::string_view first_driver = portable ? other_driver : target.driver;
+  backend::Binary binary = translate(first_driver);
+  Image image{{compile_variant(binary, first_driver, target, snapshot.debug)}};
+  // Workarounds cost speed, so portable code holds a variant for each driver that needs any.
+  for (const std::string_view driver : {lavapipe_driver, nvidia_driver}) {
+    if (!portable) break;
+    const backend::Binary shaders = translate(driver);
+    if (shaders == binary) continue;
+    image.variants.push_back(compile_variant(shaders, driver, target, snapshot.debug));
+  }
+
+  binary.image = image.encode();
+  for (std::uint32_t index = 0; index < binary.kernels.size(); ++index) {
+    backend::KernelInfo& kernel = binary.kernels[index];
+    kernel.symbol = "main";
+    kernel.data = opencl_c_layout(kernel, index, target).encode();
+  }
+  return binary;
+}
+
+}  // namespace
+
+const std::string& compiler_path() {
+  // Never destroyed: a build may still be running when the process exits.
+  static const std::string& path = *new std::string([] {
+    const std::string plugin = backend::file_containing(reinterpret_cast<void*>(compiler_path));
+    return plugin.substr(0, plugin.rfind('/') + 1) + "spirv-compiler.so";
+  }());
+  return path;
+}
+
+const ModuleCompiler& module_compiler() {
+  static const ModuleCompiler& compiler = [] {
+    const plugin::Library library(compiler_path(),
+                                  "that file holds shaderc, which Vulkan needs to compile kernels; "
+                                  "install it beside kiln-spirv.so, or load a bundle");
+    decltype(&kiln_spirv_compiler_1) entry = nullptr;
+    library.require(entry, "kiln_spirv_compiler_1");
+    return std::cref(*entry());
+  }();
+  return compiler;
+}
+
+backend::Binary compile_program(const backend::Snapshot& snapshot, const Target& target) {
+  if (snapshot.language == language::opencl_c) return compile_opencl_c(snapshot, target);
+  if (snapshot.language == language::glsl || snapshot.language == language::spirv) {
+    return module_compiler().compile_shader(snapshot, target);
+  }
+  throw Error(
+      ErrorCode::unsupported,
+      fmt::format("the spirv backend takes .cl, .comp and .spv, not .{}", snapshot.language));
+}
+
+}  // namespace kiln::spirv

@@ -1,0 +1,97 @@
+#include "context.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "buffer.hpp"
+
+namespace kiln::spirv {
+namespace {
+
+constexpr std::uint32_t most_hardware_queues = 2;
+constexpr std::uint32_t queries_in_a_pool = 64;
+constexpr std::uint32_t byte_value_count = 256;
+
+std::uint32_t hardware_queue_count(const PhysicalDevice& device) {
+  return std::min(device.queues.queueCount, most_hardware_queues);
+}
+
+Api create_device(const Instance& instance, const PhysicalDevice& device) {
+  FeatureChain features(device.extensions);
+  features.enable(device.target.features);
+  const std::array<float, most_hardware_queues> priorities{};
+  const VkDeviceQueueCreateInfo queues{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                       .queueFamilyIndex = device.queue_family,
+                                       .queueCount = hardware_queue_count(device),
+                                       .pQueuePriorities = priorities.data()};
+  const VkDeviceCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+      .pNext = features.head(),
+      .queueCreateInfoCount = 1,
+      .pQueueCreateInfos = &queues,
+      .enabledExtensionCount = static_cast<std::uint32_t>(features.extension_names().size()),
+      .ppEnabledExtensionNames = features.extension_names().data()};
+  return {instance, device.handle, info};
+}
+
+}  // namespace
+
+Context::Context(const Instance& instance, const PhysicalDevice& device)
+    : physical(device),
+      api(create_device(instance, device)),
+      cuts_loops(device.target.driver == lavapipe_driver),
+      local_(api, device.memory, MemoryKind::device),
+      host_(api, device.memory, MemoryKind::host) {
+  for (std::uint32_t index = 0; index < hardware_queue_count(device); ++index) {
+    auto& queue = hardware_queues_.emplace_back(std::make_shared<HardwareQueue>());
+    api.vkGetDeviceQueue(api.device, device.queue_family, index, &queue->handle);
+  }
+}
+
+Context::~Context() = default;
+
+std::shared_ptr<HardwareQueue> Context::take_hardware_queue() {
+  const std::scoped_lock lock(mutex_);
+  return *std::ranges::min_element(hardware_queues_, {},
+                                   [](const auto& queue) { return queue.use_count(); });
+}
+
+std::shared_ptr<const Query> Context::take_query() {
+  std::unique_lock lock(mutex_);
+  if (free_queries_.empty()) {
+    const VkQueryPoolCreateInfo info{.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                                     .queryType = VK_QUERY_TYPE_TIMESTAMP,
+                                     .queryCount = queries_in_a_pool};
+    VkQueryPool pool = query_pools_.emplace_back(KILN_VULKAN_CREATE(api, QueryPool, info)).get();
+    for (std::uint32_t index = 0; index < queries_in_a_pool; ++index) {
+      free_queries_.push_back(&queries_.emplace_back(Query{pool, index}));
+    }
+  }
+  const Query* query = free_queries_.back();
+  free_queries_.pop_back();
+  api.vkResetQueryPool(api.device, query->pool, query->index, 1);
+  lock.unlock();
+  return {query, [this](const Query* released) {
+            const std::scoped_lock releasing(mutex_);
+            free_queries_.push_back(released);
+          }};
+}
+
+const Buffer& Context::byte_values() {
+  const std::scoped_lock lock(mutex_);
+  if (!byte_values_) {
+    byte_values_ = std::make_unique<Buffer>(*this, byte_value_count, MemoryKind::host);
+    for (std::uint32_t value = 0; value < byte_value_count; ++value) {
+      byte_values_->mapped()[value] = static_cast<std::byte>(value);
+    }
+  }
+  return *byte_values_;
+}
+
+const Buffer& Context::placeholder() {
+  const std::scoped_lock lock(mutex_);
+  if (!placeholder_) placeholder_ = std::make_unique<Buffer>(*this, 1, MemoryKind::device);
+  return *placeholder_;
+}
+
+}  // namespace kiln::spirv

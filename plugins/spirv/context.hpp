@@ -1,0 +1,66 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "api.hpp"
+#include "memory.hpp"
+#include "physical_device.hpp"
+
+namespace kiln::spirv {
+
+class Buffer;
+
+/// One `VkQueue`. Kiln's queues share these once there are more of them.
+struct HardwareQueue {
+  VkQueue handle = VK_NULL_HANDLE;
+  std::mutex mutex;  ///< Held while submitting.
+};
+
+/// A place for one timestamp.
+struct Query {
+  VkQueryPool pool;
+  std::uint32_t index;
+};
+
+/// What the objects of one open device share. Thread-safe.
+class Context {
+ public:
+  Context(const Instance& instance, const PhysicalDevice& device);
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+  ~Context();
+
+  const PhysicalDevice& physical;
+  const Api api;
+  /// Whether the driver ends long loops early, so that kernels must be watched for it.
+  const bool cuts_loops;
+
+  [[nodiscard]] const VkPhysicalDeviceLimits& limits() const { return physical.properties.limits; }
+  Allocator& allocator(MemoryKind kind) { return kind == MemoryKind::host ? host_ : local_; }
+
+  /// The hardware queue that the fewest others hold.
+  std::shared_ptr<HardwareQueue> take_hardware_queue();
+  /// A query that has been reset. It is free again once released, so whatever writes it holds it.
+  std::shared_ptr<const Query> take_query();
+  /// 256 bytes, each holding its own offset: the source for fills that Vulkan cannot do.
+  const Buffer& byte_values();
+  /// Bound in place of an empty buffer.
+  const Buffer& placeholder();
+
+ private:
+  Allocator local_;
+  Allocator host_;
+
+  std::mutex mutex_;
+  std::vector<std::shared_ptr<HardwareQueue>> hardware_queues_;
+  std::vector<Owned<VkQueryPool>> query_pools_;
+  std::deque<Query> queries_;
+  std::vector<const Query*> free_queries_;
+  std::unique_ptr<Buffer> byte_values_;
+  std::unique_ptr<Buffer> placeholder_;
+};
+
+}  // namespace kiln::spirv

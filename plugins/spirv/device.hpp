@@ -1,0 +1,37 @@
+#pragma once
+
+#include <kiln/backend/interfaces.hpp>
+
+#include "buffer.hpp"
+#include "context.hpp"
+
+namespace kiln::spirv {
+
+class Device final : public backend::Device {
+ public:
+  Device(const Instance& instance, const PhysicalDevice& physical) : context_(instance, physical) {}
+
+  std::unique_ptr<backend::Buffer> allocate(std::uint64_t bytes) override;
+  std::unique_ptr<backend::Queue> create_queue() override;
+  std::unique_ptr<backend::Program> load(std::string_view image) override;
+  std::unique_ptr<backend::Queue> begin_recording() override;
+  void* allocate_host(std::uint64_t bytes) override { return pinned_.allocate(context_, bytes); }
+  void free_host(void* memory) override { pinned_.free(memory); }
+  [[nodiscard]] backend::NativeHandle native_device() const override {
+    return reinterpret_cast<std::uint64_t>(physical().handle);
+  }
+  [[nodiscard]] backend::NativeHandle native_context() const override {
+    return reinterpret_cast<std::uint64_t>(context_.api.device);
+  }
+
+  [[nodiscard]] Context& context() { return context_; }
+  [[nodiscard]] const PhysicalDevice& physical() const { return context_.physical; }
+  /// Fills the start of `to`, and blocks. Thread-safe.
+  void upload(Buffer& to, std::string_view bytes);
+
+ private:
+  Context context_;
+  PinnedMemory pinned_;
+};
+
+}  // namespace kiln::spirv

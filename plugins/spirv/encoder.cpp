@@ -1,0 +1,240 @@
+#include "encoder.hpp"
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include "arguments.hpp"
+#include "program.hpp"
+
+namespace kiln::spirv {
+namespace {
+
+// Some drivers count a transfer's bytes in 32 bits.
+constexpr std::uint64_t largest_transfer = 1 << 30;
+
+using PushConstants = std::array<std::byte, max_push_constants>;
+
+template <class Value>
+void put(PushConstants& push, std::uint32_t offset, const Value& value) {
+  std::memcpy(&push[offset], &value, sizeof value);
+}
+
+VkAccessFlags access_at(VkPipelineStageFlags stages, VkAccessFlags compute,
+                        VkAccessFlags transfer) {
+  return ((stages & VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT) != 0 ? compute : 0) |
+         ((stages & VK_PIPELINE_STAGE_TRANSFER_BIT) != 0 ? transfer : 0);
+}
+
+ShaderGrid shader_grid(const backend::GridArguments& grid) {
+  ShaderGrid place{.first_group = grid.first_group, .groups = grid.groups};
+  std::ranges::copy(grid.first_id, place.first_id.begin());
+  return place;
+}
+
+/// Whether a shader's launch exceeds `limit`. Throws if it is one that a shader cannot have.
+bool must_split(const Kernel& kernel, const backend::Launch& launch,
+                const plugin::GroupCounts& limit) {
+  const auto refuse = [&](const std::string& why) {
+    throw Error(ErrorCode::unsupported, fmt::format("cannot launch '{}': {}", kernel.name(), why));
+  };
+  bool split = false;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    if (launch.offset[axis] != 0) refuse("only OpenCL C has a global offset; pass it as a value");
+    if (launch.global[axis] - 1 > UINT32_MAX) refuse("a shader's IDs have 32 bits; use more axes");
+    split |= launch.global[axis] > std::uint64_t{limit[axis]} * launch.group[axis];
+  }
+  if (split && kernel.layout().split_module == absent) {
+    refuse(
+        fmt::format("the device runs at most {} groups, and this shader cannot be run in parts; "
+                    "use larger groups or several launches",
+                    fmt::join(limit, " x ")));
+  }
+  return split;
+}
+
+}  // namespace
+
+CommandBuffer::CommandBuffer(const Context& context, VkCommandBufferLevel level)
+    : api_(&context.api), level_(level) {
+  const VkCommandPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                     .queueFamilyIndex = context.physical.queue_family};
+  pool_ = KILN_VULKAN_CREATE(*api_, CommandPool, pool);
+  const VkCommandBufferAllocateInfo info{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr,
+                                         pool_.get(), level, 1};
+  check(api_->vkAllocateCommandBuffers(api_->device, &info, &handle_), "vkAllocateCommandBuffers");
+}
+
+VkCommandBuffer CommandBuffer::begin() {
+  check(api_->vkResetCommandPool(api_->device, pool_.get(), 0), "vkResetCommandPool");
+  const VkCommandBufferInheritanceInfo nothing{VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO};
+  const VkCommandBufferUsageFlags usage = level_ == VK_COMMAND_BUFFER_LEVEL_PRIMARY
+                                              ? VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT
+                                              : VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
+  const VkCommandBufferBeginInfo info{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr, usage,
+                                      &nothing};
+  check(api_->vkBeginCommandBuffer(handle_, &info), "vkBeginCommandBuffer");
+  return handle_;
+}
+
+Encoder::Encoder(Context& context)
+    : context_(context),
+      api_(context.api),
+      grid_limit_(std::to_array(context.limits().maxComputeWorkGroupCount)) {}
+
+VkCommandBuffer Encoder::after_barrier(VkPipelineStageFlags stages, bool reads_uniforms) {
+  // Each barrier need name only the command before it, since the barriers form a chain.
+  const VkMemoryBarrier barrier{
+      .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+      .srcAccessMask =
+          access_at(last_stages_, VK_ACCESS_SHADER_WRITE_BIT, VK_ACCESS_TRANSFER_WRITE_BIT),
+      .dstAccessMask = stages == VK_PIPELINE_STAGE_HOST_BIT
+                           ? VkAccessFlags{VK_ACCESS_HOST_READ_BIT}
+                           : access_at(stages,
+                                       VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT |
+                                           (reads_uniforms ? VK_ACCESS_UNIFORM_READ_BIT : 0),
+                                       VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_TRANSFER_WRITE_BIT)};
+  api_.vkCmdPipelineBarrier(commands(), last_stages_, stages, 0, 1, &barrier, 0, nullptr, 0,
+                            nullptr);
+  if (stages != VK_PIPELINE_STAGE_HOST_BIT) last_stages_ = stages;
+  return commands_;
+}
+
+void Encoder::close() {
+  bound_ = VK_NULL_HANDLE;
+  check(api_.vkEndCommandBuffer(std::exchange(commands_, VK_NULL_HANDLE)), "vkEndCommandBuffer");
+}
+
+void Encoder::bind(const Pipeline& pipeline) {
+  if (bound_ == pipeline.handle()) return;
+  bound_ = pipeline.handle();
+  api_.vkCmdBindPipeline(commands_, VK_PIPELINE_BIND_POINT_COMPUTE, bound_);
+}
+
+VkDeviceAddress Encoder::status_word(const Kernel& kernel) {
+  if (!context_.cuts_loops) return 0;
+  if (!watch_) watch_ = std::make_unique<LoopWatch>(context_);
+  return watch_->address_for(kernel.name());
+}
+
+void Encoder::launch(const backend::Launch& launch) {
+  auto& kernel = backend::from_handle<Kernel>(launch.kernel);
+  if (kernel.layout().convention == Convention::shader) {
+    launch_shader(kernel, launch);
+  } else {
+    launch_opencl_c(kernel, launch);
+  }
+  encoded(launch.global[0] * launch.global[1] * launch.global[2]);
+}
+
+void Encoder::launch_opencl_c(Kernel& kernel, const backend::Launch& launch) {
+  const KernelLayout& layout = kernel.layout();
+  const bool indirect = layout.convention == Convention::opencl_c_indirect;
+  if (indirect) large_block_.resize(layout.block_size);
+  PushConstants push;
+  const std::uint32_t local_memory =
+      pack_arguments(context_, kernel, launch,
+                     indirect ? large_block_.data() : &push[backend::glsl_arguments_offset]);
+  const Pipeline& pipeline = kernel.pipeline({std::to_array(launch.group), local_memory, false});
+  put(push, backend::glsl_status_offset, status_word(kernel));
+  put(push, backend::glsl_constants_offset, kernel.program().constants());
+  if (indirect) {
+    const Buffer& block = argument_buffer(layout.block_size);
+    write_inline(location_in(block), large_block_.data(), layout.block_size);
+    put(push, backend::glsl_arguments_offset, block.address());
+  }
+
+  after_barrier(compute_stage);
+  bind(pipeline);
+  plugin::split_grid(launch, grid_limit_, [&](const auto& grid, const auto& groups) {
+    put(push, 0, grid);
+    api_.vkCmdPushConstants(commands_, pipeline.layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                            layout.push_constant_size(), push.data());
+    api_.vkCmdDispatch(commands_, groups[0], groups[1], groups[2]);
+  });
+}
+
+void Encoder::launch_shader(Kernel& kernel, const backend::Launch& launch) {
+  const KernelLayout& layout = kernel.layout();
+  const bool split = must_split(kernel, launch, grid_limit_);
+  PushConstants push;
+  pack_arguments(context_, kernel, launch, push.data());
+  Descriptors descriptors(context_, kernel, launch);
+  const Pipeline& pipeline = kernel.pipeline({std::to_array(launch.group), 0, split});
+  const Buffer* place = split ? &argument_buffer(sizeof(ShaderGrid)) : nullptr;
+  if (split) {
+    descriptors.add(layout.grid_binding, Place::uniform_binding, location_in(*place),
+                    sizeof(ShaderGrid));
+  }
+
+  commands();
+  bind(pipeline);
+  descriptors.push(api_, commands_, pipeline.layout());
+  if (layout.block_size != 0) {
+    api_.vkCmdPushConstants(commands_, pipeline.layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                            layout.block_size, push.data());
+  }
+  plugin::split_grid(launch, grid_limit_, [&](const auto& grid, const auto& groups) {
+    if (split) {
+      const ShaderGrid part = shader_grid(grid);
+      write_inline(location_in(*place), &part, sizeof part);
+    }
+    api_.vkCmdDispatch(after_barrier(compute_stage, descriptors.has_uniforms()), groups[0],
+                       groups[1], groups[2]);
+  });
+}
+
+void Encoder::copy(backend::Buffer& from, std::uint64_t from_offset, backend::Buffer& to,
+                   std::uint64_t to_offset, std::uint64_t bytes) {
+  copy_bytes(location_in(from, from_offset), location_in(to, to_offset), bytes);
+  encoded(bytes / 4);
+}
+
+void Encoder::copy_bytes(Location from, Location to, std::uint64_t bytes) {
+  after_barrier(transfer_stage);
+  for (std::uint64_t done = 0; done < bytes; done += largest_transfer) {
+    const VkBufferCopy region{from.offset + done, to.offset + done,
+                              std::min(largest_transfer, bytes - done)};
+    api_.vkCmdCopyBuffer(commands_, from.buffer, to.buffer, 1, &region);
+  }
+}
+
+void Encoder::fill(backend::Buffer& to, std::uint64_t offset, std::uint64_t bytes,
+                   std::uint32_t pattern, std::uint32_t width) {
+  if (width == 1) pattern = (pattern & 0xff) * 0x01010101U;
+  if (width == 2) pattern = (pattern & 0xffff) * 0x00010001U;
+  // Vulkan fills only whole words. The bytes at either end are copied in.
+  const std::uint64_t end = offset + bytes;
+  const std::uint64_t words_start = std::min(backend::align_up(offset, 4), end);
+  const std::uint64_t words_end = std::max(end / 4 * 4, words_start);
+  std::vector<VkBufferCopy> ends;
+  const auto copy_in = [&](std::uint64_t at) {
+    ends.push_back({pattern >> at % 4 * 8 & 0xff, at, 1});
+  };
+  for (std::uint64_t at = offset; at < words_start; ++at) copy_in(at);
+  for (std::uint64_t at = words_end; at < end; ++at) copy_in(at);
+
+  VkBuffer buffer = location_in(to).buffer;
+  after_barrier(transfer_stage);
+  if (!ends.empty()) {
+    api_.vkCmdCopyBuffer(commands_, context_.byte_values().handle(), buffer, ends.size(),
+                         ends.data());
+  }
+  for (std::uint64_t at = words_start; at < words_end; at += largest_transfer) {
+    api_.vkCmdFillBuffer(commands_, buffer, at, std::min(largest_transfer, words_end - at),
+                         pattern);
+  }
+  encoded(bytes / 4);
+}
+
+void Encoder::write_inline(Location to, const void* from, std::uint64_t bytes) {
+  api_.vkCmdUpdateBuffer(after_barrier(transfer_stage), to.buffer, to.offset, bytes, from);
+}
+
+void Encoder::execute(VkCommandBuffer secondary) {
+  api_.vkCmdExecuteCommands(commands(), 1, &secondary);
+  bound_ = VK_NULL_HANDLE;
+  last_stages_ = both_stages;
+}
+
+}  // namespace kiln::spirv

@@ -1,0 +1,97 @@
+#include "event.hpp"
+
+#include <chrono>
+#include <cmath>
+
+namespace kiln::spirv {
+namespace {
+
+// Waking a sleeping thread costs more than a short kernel runs, so a wait for a GPU polls first.
+constexpr std::chrono::microseconds polling_time{2000};
+
+}  // namespace
+
+Timeline::Timeline(const Context& context) : context_(context) {
+  const VkSemaphoreTypeCreateInfo type{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
+                                       .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
+  const VkSemaphoreCreateInfo info{VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &type};
+  semaphore_ = KILN_VULKAN_CREATE(context.api, Semaphore, info);
+}
+
+bool Timeline::has_reached(std::uint64_t value) {
+  if (known_ >= value) return true;
+  const Api& api = context_.api;
+  std::uint64_t now = 0;
+  check(api.vkGetSemaphoreCounterValue(api.device, handle(), &now), "vkGetSemaphoreCounterValue");
+  // A driver may wake its waiters on a lost device by signalling the largest value.
+  if (now == UINT64_MAX) throw_failure(VK_ERROR_DEVICE_LOST, "vkGetSemaphoreCounterValue");
+  known_ = now;
+  return now >= value;
+}
+
+void Timeline::wait(std::uint64_t value) {
+  using Clock = std::chrono::steady_clock;
+  const Clock::time_point end = Clock::now() + polling_time;
+  while (!has_reached(value)) {
+    if (context_.physical.info.is_gpu() && Clock::now() < end) continue;
+    VkSemaphore semaphore = handle();
+    const VkSemaphoreWaitInfo info{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
+                                   .semaphoreCount = 1,
+                                   .pSemaphores = &semaphore,
+                                   .pValues = &value};
+    check(context_.api.vkWaitSemaphores(context_.api.device, &info, UINT64_MAX),
+          "vkWaitSemaphores");
+  }
+}
+
+void Timeline::watch(std::uint64_t value, std::shared_ptr<const LoopWatch> watch) {
+  const std::scoped_lock lock(mutex_);
+  while (!watched_.empty() && watched_.front().value <= known_ &&
+         !watched_.front().watch->failure()) {
+    watched_.pop_front();
+  }
+  watched_.push_back({value, std::move(watch)});
+}
+
+std::vector<std::shared_ptr<const LoopWatch>> Timeline::watches(std::uint64_t value) {
+  const std::scoped_lock lock(mutex_);
+  std::vector<std::shared_ptr<const LoopWatch>> found;
+  for (const Watched& watched : watched_) {
+    if (watched.value <= value) found.push_back(watched.watch);
+  }
+  return found;
+}
+
+void Timeline::report_failures(std::uint64_t value) {
+  if (!context_.cuts_loops) return;
+  const std::scoped_lock lock(mutex_);
+  std::optional<Error> first;
+  for (; !watched_.empty() && watched_.front().value <= value; watched_.pop_front()) {
+    if (!first) first = watched_.front().watch->failure();
+  }
+  if (first) throw Error(*first);
+}
+
+void Event::wait() {
+  timeline_->wait(value_);
+  timeline_->report_failures(value_);
+}
+
+std::uint64_t Event::ticks() const {
+  std::uint64_t ticks = 0;
+  check(context_.api.vkGetQueryPoolResults(context_.api.device, timestamp_->pool, timestamp_->index,
+                                           1, sizeof ticks, &ticks, sizeof ticks,
+                                           VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
+        "vkGetQueryPoolResults");
+  return ticks;
+}
+
+std::int64_t Event::nanoseconds_since(backend::Event& earlier) {
+  // The counter may be narrower than 64 bits, and wrap.
+  const std::uint32_t unused_bits = 64 - context_.physical.queues.timestampValidBits;
+  const std::uint64_t difference = ticks() - static_cast<Event&>(earlier).ticks();
+  const std::int64_t passed = static_cast<std::int64_t>(difference << unused_bits) >> unused_bits;
+  return std::llround(static_cast<double>(passed) * context_.limits().timestampPeriod);
+}
+
+}  // namespace kiln::spirv

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <kiln/backend/interfaces.hpp>
+#include <memory>
+#include <mutex>
+
+#include "context.hpp"
+#include "loop_watch.hpp"
+
+namespace kiln::spirv {
+
+/// How far one queue has got: its n-th submission signals the value n. Thread-safe.
+class Timeline {
+ public:
+  explicit Timeline(const Context& context);
+
+  [[nodiscard]] VkSemaphore handle() const { return semaphore_.get(); }
+  bool has_reached(std::uint64_t value);
+  void wait(std::uint64_t value);
+
+  /// Has `report_failures` look at `watch` once `value` is reached.
+  void watch(std::uint64_t value, std::shared_ptr<const LoopWatch> watch);
+  /// The watches up to `value` that are not yet reported.
+  std::vector<std::shared_ptr<const LoopWatch>> watches(std::uint64_t value);
+  /// Throws, once, if a kernel up to `value` failed. That value has been reached.
+  void report_failures(std::uint64_t value);
+
+ private:
+  struct Watched {
+    std::uint64_t value;
+    std::shared_ptr<const LoopWatch> watch;
+  };
+
+  const Context& context_;
+  Owned<VkSemaphore> semaphore_;
+  std::atomic<std::uint64_t> known_ = 0;  ///< A value that has been reached.
+  std::mutex mutex_;
+  std::deque<Watched> watched_;
+};
+
+class Event final : public backend::Event {
+ public:
+  Event(const Context& context, std::shared_ptr<Timeline> timeline, std::uint64_t value,
+        std::shared_ptr<const Query> timestamp)
+      : context_(context),
+        timeline_(std::move(timeline)),
+        value_(value),
+        timestamp_(std::move(timestamp)) {}
+
+  void wait() override;
+  bool done() override { return timeline_->has_reached(value_); }
+  std::int64_t nanoseconds_since(backend::Event& earlier) override;
+
+  [[nodiscard]] const std::shared_ptr<Timeline>& timeline() const { return timeline_; }
+  [[nodiscard]] std::uint64_t value() const { return value_; }
+
+ private:
+  [[nodiscard]] std::uint64_t ticks() const;
+
+  const Context& context_;
+  std::shared_ptr<Timeline> timeline_;
+  std::uint64_t value_;
+  std::shared_ptr<const Query> timestamp_;
+};
+
+}  // namespace kiln::spirv

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "buffer.hpp"
+
+namespace kiln::spirv {
+
+/// The status words of the kernels in one command buffer, on a driver that ends long loops early.
+class LoopWatch {
+ public:
+  static constexpr std::uint32_t capacity = 64;
+
+  explicit LoopWatch(Context& context, std::vector<std::string> kernels = {});
+
+  /// The word for `kernel`. Beyond `capacity` kernels, the last word is shared.
+  VkDeviceAddress address_for(const std::string& kernel);
+  /// The error to report, once the commands have run.
+  [[nodiscard]] std::optional<Error> failure() const;
+
+  [[nodiscard]] const Buffer& words() const { return words_; }
+  [[nodiscard]] const std::vector<std::string>& kernels() const { return kernels_; }
+
+ private:
+  Buffer words_;
+  std::vector<std::string> kernels_;
+};
+
+}  // namespace kiln::spirv

@@ -1,0 +1,42 @@
+#include "program.hpp"
+
+#include <fmt/core.h>
+
+#include <kiln/backend/opencl_c.hpp>
+
+#include "device.hpp"
+#include "kernel.hpp"
+
+namespace kiln::spirv {
+
+Program::Program(Device& device, std::string_view image) : context_(device.context()) {
+  const Target& target = context_.physical.target;
+  std::vector<Variant> variants = Image::decode(image).variants;
+  const auto own = std::ranges::find(variants, target.driver, &Variant::driver);
+  Variant& variant = own != variants.end() ? *own : variants.front();
+  for (const std::string& feature : variant.needs) {
+    if (target.has(feature)) continue;
+    throw Error(ErrorCode::unsupported,
+                fmt::format("the program uses the Vulkan feature {}, which {} lacks; build it from "
+                            "source for this device",
+                            feature, context_.physical.info.name));
+  }
+  modules_ = std::move(variant.modules);
+  if (!variant.constants.empty()) place_constants(device, variant.constants);
+}
+
+void Program::place_constants(Device& device, std::string_view encoded) {
+  const auto data = backend::ConstantData::decode(encoded);
+  if (data.bytes.empty()) return;
+  const std::uint64_t bytes = backend::align_up(data.bytes.size(), 16);
+  constants_ = std::make_unique<Buffer>(context_, bytes, MemoryKind::device);
+  std::string placed = data.placed_at(constants_->address());
+  placed.resize(bytes);
+  device.upload(*constants_, placed);
+}
+
+std::unique_ptr<backend::Kernel> Program::create_kernel(const backend::KernelInfo& info) {
+  return std::make_unique<Kernel>(context_, *this, info);
+}
+
+}  // namespace kiln::spirv

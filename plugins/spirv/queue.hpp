@@ -1,0 +1,69 @@
+#pragma once
+
+#include <array>
+#include <deque>
+#include <optional>
+
+#include "encoder.hpp"
+#include "event.hpp"
+
+namespace kiln::spirv {
+
+/// Gathers commands into batches, and submits each batch as one command buffer.
+class Queue final : public Encoder {
+ public:
+  Queue(Context& context, const PinnedMemory& pinned);
+
+  void write(backend::Buffer& to, std::uint64_t offset, const void* from,
+             std::uint64_t bytes) override;
+  /// Blocks, unless `to` is pinned.
+  void read(backend::Buffer& from, std::uint64_t offset, void* to, std::uint64_t bytes) override;
+  void finish() override;
+  void flush() override;
+  std::unique_ptr<backend::Event> mark() override;
+  void wait(backend::Event& event) override;
+  void replay(backend::Recording& recording, std::uint64_t times) override;
+  [[nodiscard]] backend::NativeHandle native_handle() const override {
+    return reinterpret_cast<std::uint64_t>(hardware_->handle);
+  }
+
+ private:
+  struct Batch {
+    CommandBuffer commands;
+    std::uint64_t value = 0;                        ///< What it signals.
+    std::vector<std::shared_ptr<const void>> held;  ///< Until it has run.
+  };
+
+  /// Host memory through which a part of a transfer passes.
+  struct Stage {
+    std::unique_ptr<Buffer> buffer;
+    std::uint64_t busy_until = 0;
+  };
+  static constexpr std::size_t stage_count = 4;
+
+  VkCommandBuffer open() override;
+  const Buffer& argument_buffer(std::uint64_t bytes) override;
+  void encoded(std::uint64_t size) override;
+  void count_commands(std::uint64_t count);
+  void submit(VkCommandBuffer commands);
+  void watch(std::shared_ptr<const LoopWatch> watch);
+  /// The stage for the n-th part of the transfers so far, once it is free.
+  Stage& free_stage(std::uint64_t part, std::uint64_t bytes);
+
+  const PinnedMemory& pinned_;
+  std::shared_ptr<HardwareQueue> hardware_;
+  std::shared_ptr<Timeline> timeline_;
+  std::unique_ptr<Buffer> arguments_;
+  std::array<Stage, stage_count> stages_;
+  std::uint64_t parts_staged_ = 0;
+
+  std::optional<Batch> batch_;  ///< The one being written.
+  std::vector<VkSemaphore> awaited_;
+  std::vector<std::uint64_t> awaited_values_;
+  std::uint64_t commands_in_batch_ = 0;
+  std::uint64_t batch_limit_;
+  std::deque<Batch> submitted_;  ///< Oldest first.
+  std::uint64_t last_value_ = 0;
+};
+
+}  // namespace kiln::spirv

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "encoder.hpp"
+
+namespace kiln::spirv {
+
+/// A secondary command buffer, which any queue may run any number of times.
+struct Recording final : backend::Recording {
+  explicit Recording(const Context& context)
+      : commands(context, VK_COMMAND_BUFFER_LEVEL_SECONDARY) {}
+
+  std::deque<Buffer> argument_buffers;
+  std::unique_ptr<LoopWatch> watch;  ///< May be null.
+  CommandBuffer commands;
+  std::uint64_t command_count = 0;
+};
+
+/// The queue that makes a `Recording`.
+class Recorder final : public Encoder {
+ public:
+  explicit Recorder(Context& context)
+      : Encoder(context), recording_(std::make_unique<Recording>(context)) {}
+
+  std::unique_ptr<backend::Recording> end_recording() override;
+
+  void write(backend::Buffer&, std::uint64_t, const void*, std::uint64_t) override { refuse(); }
+  void read(backend::Buffer&, std::uint64_t, void*, std::uint64_t) override { refuse(); }
+  void finish() override {}
+
+ private:
+  [[noreturn]] static void refuse();
+
+  VkCommandBuffer open() override { return recording_->commands.begin(); }
+  const Buffer& argument_buffer(std::uint64_t bytes) override;
+  void encoded(std::uint64_t) override { ++recording_->command_count; }
+
+  std::unique_ptr<Recording> recording_;
+};
+
+}  // namespace kiln::spirv

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kiln::spirv {
+
+using Features = std::set<std::string, std::less<>>;
+
+/// The value of `Target::driver` for code that runs on every driver.
+inline constexpr std::string_view any_driver = "any";
+/// Drivers whose faults `kiln-clc` works round, and the name of all the rest.
+inline constexpr std::string_view lavapipe_driver = "lavapipe";
+inline constexpr std::string_view nvidia_driver = "nvidia";
+inline constexpr std::string_view other_driver = "other";
+
+inline constexpr std::uint32_t max_push_constants = 256;
+inline constexpr std::uint32_t max_descriptors = 32;
+inline constexpr std::uint32_t least_view_alignment = 16;
+/// The most that `vkCmdUpdateBuffer` carries, and so the largest argument block.
+inline constexpr std::uint32_t max_inline_bytes = 65536;
+
+/// All that compiled code may assume of a device. As a name, its fields are joined by `+`:
+/// `vulkan1.2+driver=any+push_constants=128+local_memory=32768+subgroup_size=0+int64+...`.
+struct Target {
+  std::string driver{any_driver};
+  std::uint32_t push_constants = 128;
+  std::uint32_t local_memory = 32768;
+  std::uint32_t subgroup_size = 0;  ///< 0 if OpenCL C kernels get no sub-groups.
+  Features features;
+
+  /// A whole name, or fields to add to the baseline. Throws `ErrorCode::invalid_argument`.
+  static Target parse(std::string_view name);
+  [[nodiscard]] std::string name() const;
+
+  [[nodiscard]] bool has(std::string_view feature) const { return features.contains(feature); }
+  [[nodiscard]] bool runs_opencl_c() const;
+  /// How well code for `wanted` suits a device of this target: 0 for not at all, more for better.
+  [[nodiscard]] std::uint32_t rank(const Target& wanted) const;
+  /// The features of `kiln/backend/opencl_c.hpp`, with the workarounds for `for_driver`.
+  [[nodiscard]] std::vector<std::string> opencl_c_features(std::string_view for_driver) const;
+};
+
+}  // namespace kiln::spirv
