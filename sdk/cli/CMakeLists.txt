@@ -1,0 +1,16 @@
+if(NOT TARGET kiln-support)
+  return()
+endif()
+
+# The readers of the command line's small languages, which tests and fuzzers link too.
+add_library(kiln-cli-values STATIC src/expression.cpp src/host_data.cpp src/value.cpp)
+target_include_directories(kiln-cli-values PUBLIC src)
+target_link_libraries(kiln-cli-values PUBLIC kiln-support)
+
+add_executable(kiln-cli src/main.cpp src/arguments.cpp src/build.cpp src/build_flags.cpp
+               src/devices.cpp src/launch_flags.cpp src/run.cpp src/tune.cpp)
+target_link_libraries(kiln-cli PRIVATE kiln-cli-values)
+set_target_properties(kiln-cli PROPERTIES OUTPUT_NAME kiln EXPORT_NAME cli)
+add_executable(Kiln::cli ALIAS kiln-cli)
+# The device does the work; these files only pass it on.
+target_compile_options(kiln-cli PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -1,0 +1,158 @@
+#include "build_flags.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <chrono>
+
+namespace kiln::cli {
+namespace {
+
+std::string_view kind_name(ParameterKind kind) {
+  constexpr std::array<std::string_view, 4> names{"value", "buffer", "local", "opaque"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+bool is_text(std::string_view code) {
+  return std::ranges::none_of(code,
+                              [](unsigned char c) { return c < ' ' && std::isspace(c) == 0; });
+}
+
+std::string to_hex(std::string_view bytes) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string hex;
+  for (const unsigned char byte : bytes) hex += {digits[byte / 16], digits[byte % 16]};
+  return hex;
+}
+
+Json kernel_json(const Kernel& kernel) {
+  Json parameters = Json::array();
+  for (const Parameter& parameter : kernel.parameters()) {
+    parameters.push(Json::object(
+        {{"name", parameter.name},
+         {"type", parameter.type_name.empty() ? parameter.type.name() : parameter.type_name},
+         {"kind", kind_name(parameter.kind)}}));
+  }
+  return Json::object({{"id", kernel.id()},
+                       {"name", kernel.name()},
+                       {"parameters", parameters},
+                       {"max_group_size", kernel.max_group_size()},
+                       {"local_memory", kernel.local_memory()}});
+}
+
+void report_code(const Kernel& kernel, Json& entry, const Context& context) {
+  const std::string code = kernel.code();
+  const bool text = is_text(code);
+  entry.set({{"code", text ? code : to_hex(code)},
+             {"code_encoding", text ? "text" : "hex"},
+             {"code_size", code.size()}});
+  context.say(text ? fmt::format("The code of '{}':\n{}", kernel.name(), code)
+                   : fmt::format("The code of '{}' is a binary of {} bytes; --json gives it in hex",
+                                 kernel.name(), code.size()));
+}
+
+void report_explanation(const Program& program, Context& context) {
+  context.report.set("explanation", program.explanation());
+  if (program.origin() != Origin::compiled) {
+    context.say(fmt::format("No miss: the program came from the {}", to_string(program.origin())));
+  }
+  for (const std::string& line : program.explanation()) context.say("Miss: " + line);
+}
+
+}  // namespace
+
+std::pair<std::string, std::string> split_at_equals(const std::string& text,
+                                                    std::string_view form) {
+  const std::size_t equals = text.find('=');
+  if (equals == 0 || equals == std::string::npos) {
+    throw UsageError(fmt::format("'{}' is not of the form {}", text, form));
+  }
+  return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+support::Option& add_repeated(Command& command, std::string names,
+                              std::function<void(const std::string&)> parse, std::string help) {
+  support::Option& option =
+      command.parsed_option(std::move(names), std::move(parse), std::move(help));
+  option.kind = support::Option::Kind::list;
+  return option;
+}
+
+void add_source_flags(Command& command, Source& source) {
+  using Text = const std::string&;
+  const auto define = [&source](Text text) {
+    const auto [name, value] =
+        split_at_equals(text.find('=') == std::string::npos ? text + "=1" : text, "NAME[=VALUE]");
+    source.define(name, value);
+  };
+  add_repeated(
+      command, "FILE", [&source](Text file) { source.add_file(file); },
+      "The pieces of one program: .cl, .cu, .ptx, .comp or .spv, and headers")
+      .required();
+  add_repeated(command, "-D,--define", define, "Define a macro").value_name("NAME[=VALUE]");
+  add_repeated(
+      command, "-I,--include", [&source](Text folder) { source.include_folder(folder); },
+      "Look for headers here")
+      .value_name("DIR");
+  add_repeated(
+      command, "--name", [&source](Text name) { source.name_expression(name); },
+      "Instantiate a CUDA C++ template, such as 'scale<float, 4>'")
+      .value_name("EXPR");
+  add_repeated(
+      command, "--option", [&source](Text option) { source.option(option); },
+      "Pass an option to the compiler")
+      .value_name("OPTION");
+  command
+      .parsed_option(
+          "--program", [&source](Text name) { source.name(name); },
+          "The program's name; default: the last file's")
+      .value_name("NAME");
+  command
+      .parsed_option(
+          "--language", [&source](Text name) { source.language(name); },
+          "The language, if the extension does not give it")
+      .value_name("EXTENSION");
+  command
+      .parsed_option(
+          "--debug", [&source](Text) { source.debug(); },
+          "Keep line numbers for debuggers and profilers")
+      .kind = support::Option::Kind::flag;
+}
+
+void BuildFlags::add_to(Command& command) {
+  add_source_flags(command, source);
+  command.option("--bundle", bundle, "Take the program from this bundle").value_name("FILE");
+  command.flag("--code", code, "Show each kernel's compiled code");
+  command.flag("--explain", explain, "Say why the build missed the cache");
+}
+
+Program BuildFlags::build(const Device& device, const Source& wanted, Context& context) const {
+  context.report.set("device", device.info().selector);
+  const auto start = std::chrono::steady_clock::now();
+  Program program = device.build(wanted);
+  const Seconds taken = std::chrono::steady_clock::now() - start;
+
+  context.report.set({{"program", program.name()},
+                      {"origin", to_string(program.origin())},
+                      {"build_seconds", taken.count()},
+                      {"log", program.log()}});
+  context.say(fmt::format("{} on {} ({}): {}, {}", program.name(), device.info().selector,
+                          device.name(), to_string(program.origin()),
+                          support::format_seconds(taken.count())));
+  if (const std::string& log = program.log(); !log.empty()) {
+    fmt::print(stderr, "{}{}", log, log.ends_with('\n') ? "" : "\n");
+  }
+  if (explain) report_explanation(program, context);
+
+  Json kernels = Json::array();
+  for (const Kernel& kernel : program.kernels()) {
+    Json entry = kernel_json(kernel);
+    if (code) report_code(kernel, entry, context);
+    kernels.push(std::move(entry));
+  }
+  context.report.set("kernels", std::move(kernels));
+  return program;
+}
+
+}  // namespace kiln::cli

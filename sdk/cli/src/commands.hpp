@@ -1,0 +1,21 @@
+#pragma once
+
+#include <kiln/support/command_line.hpp>
+
+// Each function adds one sub-command to `kiln`.
+namespace kiln::cli {
+
+using support::Command;
+using support::Context;
+using support::Json;
+using support::UsageError;
+
+void add_devices_command(Command& kiln);
+void add_build_command(Command& kiln);
+void add_run_command(Command& kiln);
+void add_tune_command(Command& kiln);
+void add_cache_command(Command& kiln);
+void add_bundle_command(Command& kiln);
+void add_conform_command(Command& kiln);
+
+}  // namespace kiln::cli

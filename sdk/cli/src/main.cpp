@@ -1,0 +1,11 @@
+#include "commands.hpp"
+
+int main(int argc, char** argv) {
+  using namespace kiln::cli;
+  Command kiln("kiln", "Builds, runs and tunes compute kernels on CUDA, OpenCL and Vulkan.");
+  add_devices_command(kiln);
+  add_build_command(kiln);
+  add_run_command(kiln);
+  add_tune_command(kiln);
+  return kiln.run(argc, argv);
+}

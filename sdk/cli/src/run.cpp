@@ -1,0 +1,156 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <kiln/support/files.hpp>
+#include <kiln/support/progress.hpp>
+
+#include "build_flags.hpp"
+#include "launch_flags.hpp"
+#include "tune.hpp"
+
+namespace kiln::cli {
+namespace {
+
+struct RunFlags {
+  BuildFlags build;
+  LaunchFlags launch;
+  TuneFlags tune;
+  std::vector<std::string> prints;
+  std::vector<std::pair<std::string, std::string>> saves;
+  std::optional<std::uint32_t> repeat;
+};
+
+Json numbers_json(const HostData& data) {
+  Json numbers = Json::array();
+  for (std::size_t i = 0, count = data.count(); i < count; ++i) {
+    const support::Number value = data.at(i);
+    if (is_floating(data.scalar())) {
+      numbers.push(static_cast<double>(value));
+    } else if (value < 0) {
+      numbers.push(static_cast<std::int64_t>(value));
+    } else {
+      numbers.push(static_cast<std::uint64_t>(value));
+    }
+  }
+  return numbers;
+}
+
+std::string numbers_text(const HostData& data) {
+  std::string text;
+  for (std::size_t i = 0, count = data.count(); i < count; ++i) {
+    text.append(" ").append(support::format_scalar(data.scalar(), data.at(i)));
+  }
+  return text;
+}
+
+/// Finds what is wrong with the outputs before the kernel has spent its time.
+void check_outputs(const RunFlags& flags, const Arguments& arguments) {
+  for (const std::string& parameter : flags.prints)
+    std::ignore = arguments.buffer_position(parameter);
+  for (const auto& [parameter, file] : flags.saves) {
+    std::ignore = arguments.buffer_position(parameter);
+    support::check_writable(file);
+  }
+}
+
+void write_outputs(const RunFlags& flags, const Arguments& arguments, Context& context) {
+  Json outputs = Json::object();
+  for (const std::string& parameter : flags.prints) {
+    const HostData data = arguments.read(arguments.buffer_position(parameter));
+    if (context.json) {
+      outputs.set(parameter, numbers_json(data));
+    } else {
+      context.say(parameter + " =" + numbers_text(data));
+    }
+  }
+  context.report.set("outputs", std::move(outputs));
+  for (const auto& [parameter, file] : flags.saves) {
+    arguments.read(arguments.buffer_position(parameter)).save(file);
+  }
+}
+
+/// The device time of each launch. Several are enqueued before a wait, so the device stays busy.
+std::vector<double> time_launches(const Queue& queue, const std::function<void()>& launch,
+                                  std::size_t count) {
+  constexpr std::size_t batch = 32;
+  support::Progress progress("timing", count);
+  std::vector<double> seconds;
+  while (seconds.size() < count) {
+    std::vector<Event> marks{queue.mark()};
+    while (marks.size() <= std::min(batch, count - seconds.size())) {
+      launch();
+      marks.push_back(queue.mark());
+    }
+    for (std::size_t i = 1; i < marks.size(); ++i) {
+      seconds.push_back(elapsed(marks[i - 1], marks[i]).count());
+    }
+    progress.update(seconds.size());
+  }
+  return seconds;
+}
+
+void report_times(std::vector<double> seconds, Context& context) {
+  std::ranges::sort(seconds);
+  const double median = seconds[seconds.size() / 2];
+  context.report.set({{"repeat", seconds.size()},
+                      {"seconds", median},
+                      {"min_seconds", seconds.front()},
+                      {"max_seconds", seconds.back()}});
+  context.say(fmt::format("kernel time over {} launches: median {}, least {}, most {}",
+                          seconds.size(), support::format_seconds(median),
+                          support::format_seconds(seconds.front()),
+                          support::format_seconds(seconds.back())));
+}
+
+void run_kernel(const RunFlags& flags, Context& context) {
+  flags.launch.check();
+  if (flags.repeat == 0U) throw UsageError("--repeat must be at least 1");
+  const Device device = context.open_device();
+  Candidate choice;
+  if (flags.tune.has_candidates()) {
+    choice = find_winner(device, flags.build.source, flags.launch, flags.tune, context);
+  }
+  const Source source = choice.apply(flags.build.source);
+  const Names names = names_for(source, choice);
+  const Range range = choice.apply(flags.launch.range(names));
+
+  const Kernel kernel = flags.launch.kernel(flags.build.build(device, source, context));
+  context.report.set("kernel", kernel.name());
+  const Arguments arguments(device, kernel, flags.launch.arguments);
+  const Expectations expectations(arguments, flags.launch);
+  check_outputs(flags, arguments);
+
+  const Queue queue = device.queue();
+  const std::vector<Argument> list = arguments.for_launch(names);
+  const auto launch = [&] { queue.launch_with(kernel, range, list); };
+  launch();
+  queue.finish();
+  write_outputs(flags, arguments, context);
+  expectations.check();
+  if (!flags.repeat) return;
+  std::vector<double> seconds = time_launches(queue, launch, *flags.repeat);
+  queue.finish();
+  report_times(std::move(seconds), context);
+}
+
+}  // namespace
+
+void add_run_command(Command& kiln) {
+  Command& command = kiln.subcommand("run", "Build a program, and launch one of its kernels");
+  const auto flags = std::make_shared<RunFlags>();
+  flags->build.add_to(command);
+  flags->launch.add_to(command);
+  command.option("--print", flags->prints, "Print a buffer afterwards").value_name("P");
+  add_repeated(
+      command, "--save",
+      [&saves = flags->saves](const std::string& text) {
+        saves.push_back(split_at_equals(text, "P=FILE"));
+      },
+      "Save a buffer: in NumPy's format if FILE ends in .npy, else raw")
+      .value_name("P=FILE");
+  command.option("--repeat", flags->repeat, "After the results are out, time N more launches");
+  flags->tune.add_to(command);
+  command.action([flags](Context& context) { run_kernel(*flags, context); });
+}
+
+}  // namespace kiln::cli

@@ -1,0 +1,209 @@
+#include "tune.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <kiln/support/progress.hpp>
+#include <utility>
+
+#include "build_flags.hpp"
+
+namespace kiln::cli {
+namespace {
+
+/// Tells a stored winner from those of other launches of the same source.
+std::string workload_name(const LaunchFlags& launch, const TuneFlags& flags) {
+  std::string name = launch.kernel_id ? std::to_string(*launch.kernel_id) : launch.kernel_name;
+  for (const std::string& size : launch.global) name += " global=" + size;
+  for (const std::string& size : launch.local) name += " local=" + size;
+  for (const std::string& constraint : flags.constraints) name += " where=" + constraint;
+  return name;
+}
+
+TuningProblem describe_problem(const Source& source, const LaunchFlags& launch,
+                               const TuneFlags& flags) {
+  if (!flags.groups.empty() && !launch.local.empty()) {
+    throw UsageError("give --local or --try-local, not both");
+  }
+  if (!(flags.budget >= 0)) throw UsageError("--budget must be zero or more");
+  const auto constraint = [&](const Candidate& candidate) {
+    const Names names = names_for(source, candidate);
+    return std::ranges::all_of(flags.constraints,
+                               [&](const std::string& text) { return evaluate(text, names) != 0; });
+  };
+  return {.name = workload_name(launch, flags),
+          .source = source,
+          .defines = flags.defines,
+          .groups = flags.groups,
+          .constraint = constraint,
+          .budget = Seconds(flags.budget),
+          .retune = flags.retune};
+}
+
+/// The candidate at `index`, counting through the groups and then each define.
+std::optional<Candidate> candidate_at(const TuningProblem& problem, std::size_t index) {
+  Candidate candidate;
+  if (!problem.groups.empty()) {
+    candidate.group = problem.groups[index % problem.groups.size()];
+    index /= problem.groups.size();
+  }
+  for (const auto& [name, values] : problem.defines) {
+    candidate.defines[name] = values[index % values.size()];
+    index /= values.size();
+  }
+  return index == 0 ? std::optional(candidate) : std::nullopt;
+}
+
+/// The arguments take their types from a kernel, so one must be built ahead of the search. That
+/// also reports a mistake in the command once, instead of for every candidate.
+Program first_that_builds(const Device& device, const TuningProblem& problem,
+                          const LaunchFlags& launch) {
+  std::optional<Error> failure;
+  for (std::size_t i = 0; const auto candidate = candidate_at(problem, i); ++i) {
+    if (!problem.constraint(*candidate)) continue;
+    std::ignore = launch.range(names_for(problem.source, *candidate));
+    try {
+      return device.build(candidate->apply(problem.source));
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::build_failed) throw;
+      if (failure) continue;
+      failure.emplace(error.code(), fmt::format("no candidate builds; with {}: {}",
+                                                candidate->to_string(), error.what()));
+    }
+  }
+  throw failure.value_or(Error(ErrorCode::not_found, "no candidate meets the --where constraints"));
+}
+
+TuningResult search(const Device& device, TuningProblem problem, const LaunchFlags& launch,
+                    const TuneFlags& flags) {
+  const Arguments arguments(device, launch.kernel(first_that_builds(device, problem, launch)),
+                            launch.arguments);
+  Expectations expectations(arguments, launch);
+  std::vector<std::size_t> checked;
+  for (const std::string& name : flags.checked) checked.push_back(arguments.buffer_position(name));
+  if (checked.empty() && expectations.empty()) checked = arguments.buffer_positions();
+
+  problem.launch = [&](const Queue& queue, const Program& program, const Candidate& candidate) {
+    const Names names = names_for(problem.source, candidate);
+    queue.launch_with(launch.kernel(program), candidate.apply(launch.range(names)),
+                      arguments.for_launch(names));
+  };
+  problem.check = [&](const Candidate&) {
+    expectations.check();
+    // The first candidate to get here sets the standard for the rest.
+    for (const std::size_t position : std::exchange(checked, {}))
+      expectations.add_current(position);
+    return true;
+  };
+  std::optional<support::Progress> progress;
+  problem.progress = [&](const TuningProgress& state) {
+    if (!progress) progress.emplace("tuning", state.total);
+    progress->update(state.done, state.best == nullptr ? "none works yet"
+                                                       : "best " + support::format_seconds(
+                                                                       state.best->time->count()));
+  };
+  return tune(device, problem);
+}
+
+Json candidate_json(const Candidate& candidate) {
+  Json defines = Json::object();
+  for (const auto& [name, value] : candidate.defines) defines.set(name, value);
+  Json json = Json::object({{"defines", defines}});
+  if (const auto& group = candidate.group)
+    json.set("local", std::vector(group->begin(), group->end()));
+  return json;
+}
+
+void report_trials(std::vector<Trial> trials, Context& context) {
+  std::ranges::stable_sort(trials, {},
+                           [](const Trial& trial) { return trial.time.value_or(Seconds::max()); });
+  Json list = Json::array();
+  std::vector<std::vector<std::string>> rows;
+  for (const auto& [candidate, time, failure] : trials) {
+    Json entry = candidate_json(candidate);
+    list.push(time ? entry.set("seconds", time->count()) : entry.set("failure", failure));
+    rows.push_back(
+        {candidate.to_string(), time ? support::format_seconds(time->count())
+                                     : "dropped: " + failure.substr(0, failure.find('\n'))});
+  }
+  context.report.set("trials", std::move(list));
+  if (!rows.empty()) context.say(support::format_table(rows));
+}
+
+void report_winner(const TuningResult& result, Context& context) {
+  report_trials(result.trials, context);
+  context.report.set({{"best", candidate_json(result.best).set("seconds", result.time.count())},
+                      {"stored", result.stored},
+                      {"untried", result.untried}});
+  if (result.untried > 0) {
+    context.say(fmt::format("The budget left {} candidates untried", result.untried));
+  }
+  context.say(fmt::format("best: {}, {}{}", result.best.to_string(),
+                          support::format_seconds(result.time.count()),
+                          result.stored ? " (stored; --retune searches again)" : ""));
+}
+
+}  // namespace
+
+void TuneFlags::add_to(Command& command) {
+  using Text = const std::string&;
+  const auto add_define = [this](Text text) {
+    const auto [name, values] = split_at_equals(text, "NAME=A,B,...");
+    for (const std::string_view value : support::split(values, ',')) {
+      Source().define(name, value);  // Throws if either cannot stand in a macro.
+      defines[name].emplace_back(value);
+    }
+  };
+  const auto add_group = [this](Text text) {
+    groups.push_back(evaluate_sizes(text, parse_sizes(text), {}, 1));
+  };
+  const auto add_constraint = [this](Text text) {
+    check_syntax(text);
+    constraints.push_back(text);
+  };
+  add_repeated(command, "--try", add_define, "Tune: values to try for a macro")
+      .value_name("NAME=A,B,...");
+  add_repeated(command, "--try-local", add_group, "Tune: one group size to try")
+      .value_name("X[,Y[,Z]]");
+  add_repeated(command, "--where", add_constraint,
+               "Tune: a condition on the macros and local_x, local_y and local_z")
+      .value_name("EXPR");
+  command
+      .option("--check", checked,
+              "Tune: a buffer that must match the first working candidate's; "
+              "default, without --expect: all")
+      .value_name("P");
+  command.option("--budget", budget, "Tune: start no trial after this time").value_name("SECONDS");
+  command.flag("--retune", retune, "Tune: search even if a winner is stored");
+}
+
+Candidate find_winner(const Device& device, const Source& source, const LaunchFlags& launch,
+                      const TuneFlags& flags, Context& context) {
+  const TuningProblem problem = describe_problem(source, launch, flags);
+  context.report.set("device", device.info().selector);
+  std::optional<TuningResult> result = flags.retune ? std::nullopt : find_tuned(device, problem);
+  if (!result) result = search(device, problem, launch, flags);
+  report_winner(*result, context);
+  return result->best;
+}
+
+void add_tune_command(Command& kiln) {
+  struct Flags {
+    Source source;
+    LaunchFlags launch;
+    TuneFlags tune;
+  };
+  Command& command = kiln.subcommand("tune", "Find and store the fastest macros and group size");
+  const auto flags = std::make_shared<Flags>();
+  add_source_flags(command, flags->source);
+  flags->launch.add_to(command);
+  flags->tune.add_to(command);
+  command.action([flags](Context& context) {
+    flags->launch.check();
+    if (!flags->tune.has_candidates())
+      throw UsageError("say what to try with --try or --try-local");
+    find_winner(context.open_device(), flags->source, flags->launch, flags->tune, context);
+  });
+}
+
+}  // namespace kiln::cli
