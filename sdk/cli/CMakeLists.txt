@@ -8,7 +8,7 @@ target_include_directories(kiln-cli-values PUBLIC src)
 target_link_libraries(kiln-cli-values PUBLIC kiln-support)
 
 add_executable(kiln-cli src/main.cpp src/arguments.cpp src/build.cpp src/build_flags.cpp
-               src/devices.cpp src/launch_flags.cpp src/run.cpp src/tune.cpp)
+               src/bundle.cpp src/cache.cpp src/devices.cpp src/launch_flags.cpp src/run.cpp src/tune.cpp)
 target_link_libraries(kiln-cli PRIVATE kiln-cli-values)
 set_target_properties(kiln-cli PROPERTIES OUTPUT_NAME kiln EXPORT_NAME cli)
 add_executable(Kiln::cli ALIAS kiln-cli)

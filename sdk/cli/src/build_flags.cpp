@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <chrono>
+#include <kiln/bundle.hpp>
 
 namespace kiln::cli {
 namespace {
@@ -130,7 +131,8 @@ void BuildFlags::add_to(Command& command) {
 Program BuildFlags::build(const Device& device, const Source& wanted, Context& context) const {
   context.report.set("device", device.info().selector);
   const auto start = std::chrono::steady_clock::now();
-  Program program = device.build(wanted);
+  Program program =
+      bundle.empty() ? device.build(wanted) : Bundle::load(bundle).build(device, wanted);
   const Seconds taken = std::chrono::steady_clock::now() - start;
 
   context.report.set({{"program", program.name()},

@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <cstdlib>
 #include <kiln/kiln.hpp>
 
 #include "commands.hpp"
@@ -60,8 +59,7 @@ void report_chosen(Context& context) {
     context.say(fmt::format("'{}' selects {}", context.selector, chosen));
   } catch (const Error& error) {
     // This command is where people look when $KILN_DEVICE does not work, so that is no failure.
-    const char* from_environment = std::getenv("KILN_DEVICE");
-    if (from_environment == nullptr || context.selector != from_environment) throw;
+    if (context.selector_given) throw;
     context.report.set("chosen", {});
     context.say(fmt::format("KILN_DEVICE={} selects nothing: {}", context.selector, error.what()));
   }

@@ -7,5 +7,7 @@ int main(int argc, char** argv) {
   add_build_command(kiln);
   add_run_command(kiln);
   add_tune_command(kiln);
+  add_cache_command(kiln);
+  add_bundle_command(kiln);
   return kiln.run(argc, argv);
 }

@@ -98,7 +98,11 @@ class Command::Parser {
   void declare(CLI::App& app, const Command& command) {
     for (const auto& option : command.options_) declare_option(app, *option);
     app.add_option_function<std::string>(
-           "--device", [this](const std::string& selector) { context_.selector = selector; },
+           "--device",
+           [this](const std::string& selector) {
+             context_.selector = selector;
+             context_.selector_given = true;
+           },
            "cuda, opencl:1, spirv, gpu, cpu...; default: $KILN_DEVICE, else the best device")
         ->type_name("SELECTOR");
     app.add_flag("--json")->description("Print one JSON document on standard output");

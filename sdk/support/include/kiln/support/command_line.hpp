@@ -25,6 +25,7 @@ class UsageError : public std::runtime_error {
 struct Context {
   /// --device, else `$KILN_DEVICE`, else empty.
   std::string selector;
+  bool selector_given = false;  ///< It came from --device.
   bool json = false;
   /// Set it to print neither lines nor the report, as all MPI ranks but one do.
   bool quiet = false;
