@@ -20,8 +20,4 @@ Target reflection_target(const Request& request) {
           .name = "OpenCL"};
 }
 
-__attribute__((weak)) Target glsl_target(const Request&) {
-  throw BuildError("error: this kiln-clc was built without its Vulkan target\n");
-}
-
 }  // namespace kiln::clc

@@ -1,6 +1,7 @@
 #include "ir.hpp"
 
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/ReplaceConstant.h>
 
 namespace kiln::clc::glsl {
 
@@ -81,6 +82,12 @@ void erase(const std::vector<Instruction*>& instructions) {
 }
 
 Instruction* start_of(Function& kernel) { return &kernel.getEntryBlock().front(); }
+
+void unfold_addresses(Module& module) {
+  SmallVector<Constant*> variables;
+  for (GlobalVariable& variable : module.globals()) variables.push_back(&variable);
+  convertUsersOfConstantsToInstructions(variables);
+}
 
 Value* accessed_pointer(Instruction& instruction) {
   if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) return instruction.getOperand(0);

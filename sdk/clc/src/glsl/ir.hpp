@@ -1,5 +1,6 @@
 #pragma once
 
+#include "passes/calls.hpp"
 #include "program.hpp"
 
 #include <llvm/IR/IRBuilder.h>
@@ -39,11 +40,7 @@ const char* glsl_type(const llvm::Type* type);
 /// The instructions of one class, as a list that stays valid while they are replaced.
 template <class T = llvm::Instruction>
 std::vector<T*> all(llvm::Function& function) {
-  std::vector<T*> found;
-  for (llvm::Instruction& instruction : llvm::instructions(function)) {
-    if (auto* match = llvm::dyn_cast<T>(&instruction)) found.push_back(match);
-  }
-  return found;
+  return all_of_kind<T>(function);
 }
 
 template <class T = llvm::Instruction>
@@ -59,6 +56,9 @@ void replace(llvm::Instruction& old, llvm::Value* replacement);
 void erase(const std::vector<llvm::Instruction*>& instructions);
 /// Where the kernel starts.
 llvm::Instruction* start_of(llvm::Function& kernel);
+
+/// Turns constant expressions of variables' addresses into instructions.
+void unfold_addresses(llvm::Module& module);
 
 /// The pointer of a load, store or atomic; otherwise null.
 llvm::Value* accessed_pointer(llvm::Instruction& instruction);

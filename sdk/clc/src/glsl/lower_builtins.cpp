@@ -56,6 +56,7 @@ constexpr auto builtins = std::to_array<Builtin>({
     {"__kiln_sub_group_lane", "gl_SubgroupInvocationID"},
     {"__kiln_sub_group_barrier", "subgroupBarrier()"},
     {"__kiln_sub_group_shuffle", "subgroupShuffle($0, $1)"},
+    {"__kiln_sub_group_exchange", "subgroupShuffleXor($0, $1)"},
 
     {"__glsl_sin", "sin($0)"},
     {"__glsl_cos", "cos($0)"},

@@ -7,11 +7,14 @@
 // carry their own GLSL (`ir.hpp`). All throw `BuildError` for what they cannot translate.
 namespace kiln::clc::glsl {
 
-/// Rejects types and atomics that the device lacks.
-void check_features(Program& program);
+/// Clang writes a null pointer as a cast from the private one; on Vulkan all are zero.
+void fold_null_pointers(Program& program);
 
 /// Drops lifetime marks, assumptions and the like.
 void remove_hints(Program& program);
+
+/// Rejects types and atomics that the device lacks.
+void check_features(Program& program);
 
 /// Gives each struct that is passed by value a place in memory.
 void lower_struct_arguments(Program& program);

@@ -1,7 +1,6 @@
 #include "ir.hpp"
 #include "passes.hpp"
 
-#include <llvm/IR/ReplaceConstant.h>
 #include <kiln/backend/opencl_c.hpp>
 
 #include <cstring>
@@ -96,10 +95,7 @@ Value* address_in(Function& kernel, const GlobalVariable& variable, std::uint64_
 }  // namespace
 
 void place_constants(Program& program) {
-  SmallVector<Constant*> variables;
-  for (GlobalVariable& variable : program.module.globals()) variables.push_back(&variable);
-  convertUsersOfConstantsToInstructions(variables);
-
+  unfold_addresses(program.module);
   ConstantImage image(program.module.getDataLayout());
   for (Function& kernel : program.module) {
     DenseMap<const GlobalVariable*, Value*> addresses;

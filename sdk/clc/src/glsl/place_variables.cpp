@@ -29,19 +29,16 @@ class Arena {
 std::uint64_t place_local_variables(Function& kernel) {
   const DataLayout& layout = kernel.getDataLayout();
   Arena arena;
-  DenseMap<const GlobalVariable*, Constant*> addresses;
-  for (Instruction& user : instructions(kernel)) {
-    for (Use& operand : user.operands()) {
-      const auto* variable = dyn_cast<GlobalVariable>(operand);
-      if (variable == nullptr) continue;
-      Constant*& address = addresses[variable];
-      if (address == nullptr) {
-        address =
-            arena.allocate(variable->getType(), layout.getTypeAllocSize(variable->getValueType()),
-                           layout.getPreferredAlign(variable));
-      }
-      operand = address;
-    }
+  const auto is_in_kernel = [&](const Use& use) {
+    const auto* user = dyn_cast<Instruction>(use.getUser());
+    return user != nullptr && user->getFunction() == &kernel;
+  };
+  for (GlobalVariable& variable : kernel.getParent()->globals()) {
+    if (none_of(variable.uses(), is_in_kernel)) continue;
+    variable.replaceUsesWithIf(
+        arena.allocate(variable.getType(), layout.getTypeAllocSize(variable.getValueType()),
+                       layout.getPreferredAlign(&variable)),
+        is_in_kernel);
   }
   return arena.size();
 }
@@ -73,6 +70,7 @@ void place_private_variables(Function& kernel) {
 
 void place_variables(Program& program) {
   const std::uint64_t limit = Device(program.request).local_memory;
+  unfold_addresses(program.module);
   for (backend::KernelInfo& kernel : program.binary.kernels) {
     Function& function = program.function(kernel);
     kernel.local_memory = place_local_variables(function);

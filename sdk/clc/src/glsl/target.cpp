@@ -6,12 +6,11 @@
 #include "embedded/vulkan_nvidia.hpp"
 #include "embedded/vulkan_relaxed.hpp"
 #include "passes.hpp"
+#include "passes/optimise.hpp"
 
 namespace kiln::clc {
 namespace glsl {
 namespace {
-
-void optimise(Program& program) { run_llvm(program, "default<O3>"); }
 
 // Constant offsets come last in an address, where they show which accesses are neighbours.
 void join_accesses(Program& program) {
@@ -28,6 +27,7 @@ void simplify_loops(Program& program) {
 
 std::vector<Pass> passes() {
   return {
+      {"fold-null-pointers", fold_null_pointers},
       {"optimise", optimise},
       {"remove-hints", remove_hints},
       {"check-features", check_features},

@@ -16,8 +16,6 @@ void lower_printf(Program& program);
 void build_entries(Program& program);
 /// Makes pointers to local memory 32 bits wide, unless the program keeps one in memory.
 void shorten_pointers(Program& program);
-/// Runs LLVM's optimiser on scalar code.
-void optimise(Program& program);
 /// Names the whole warp in each shuffle for which that cannot hang, and the active lanes otherwise.
 void choose_shuffle_masks(Program& program);
 /// Counts each kernel's local arrays, and moves them to dynamic shared memory if they need it.

@@ -5,6 +5,7 @@
 #include "embedded/ptx_libdevice.hpp"
 #include "embedded/ptx_relaxed.hpp"
 #include "embedded/ptx_sm80.hpp"
+#include "passes/optimise.hpp"
 #include "ptx/passes.hpp"
 
 #include <llvm/Support/MemoryBuffer.h>
@@ -54,7 +55,7 @@ Target ptx_target(const Request& request) {
       .passes = {{"lower-printf", ptx::lower_printf},
                  {"build-entries", ptx::build_entries},
                  {"shorten-pointers", ptx::shorten_pointers},
-                 {"optimise", ptx::optimise},
+                 {"optimise", optimise},
                  {"choose-shuffle-masks", ptx::choose_shuffle_masks},
                  {"place-local-arrays", ptx::place_local_arrays},
                  {"relax-divisions", ptx::relax_divisions},

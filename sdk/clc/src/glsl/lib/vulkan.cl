@@ -20,6 +20,11 @@ BUILTIN float native_recip(float x) { return __glsl_divide(1.0f, x); }
 // Vulkan and OpenCL both allow 2 ULP.
 BUILTIN float rsqrt(float x) { return __glsl_inversesqrt(x); }
 
+uint __kiln_sub_group_exchange(uint value, uint mask);
+uint __kiln_sub_group_shuffle_xor(uint value, uint mask) {
+  return __kiln_sub_group_exchange(value, mask);
+}
+
 // libclc's reduction of any finite x >= 0. Returns the quadrant.
 int __clc_argReductionLargeS(float* high, float* low, float x);
 

@@ -1,10 +1,10 @@
-#include "ptx/passes.hpp"
+#include "passes/optimise.hpp"
 
 #include <kiln/backend/opencl_c.hpp>
 
 #include <llvm/IR/Module.h>
 
-namespace kiln::clc::ptx {
+namespace kiln::clc {
 
 void optimise(Program& program) {
   // Aligned arrays let neighbouring accesses merge into one of 16 bytes.
@@ -20,4 +20,4 @@ void optimise(Program& program) {
   run_llvm(program, "function(nvvm-reflect,scalarizer),default<O3>");
 }
 
-}  // namespace kiln::clc::ptx
+}  // namespace kiln::clc

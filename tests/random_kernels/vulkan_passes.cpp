@@ -1,0 +1,146 @@
+// What each pass on the way to GLSL leaves, where running the kernel would not show it: the forms
+// that speed depends on, code for devices that are not here, and errors.
+#include "compiler.hpp"
+#include "test_support.hpp"
+
+namespace kiln::test::random_kernels {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+struct Translation {
+  std::string pass;  ///< The one that the case is about.
+  Texts features;
+  std::string source;
+  Texts present;  ///< In the shader.
+  Texts absent;
+};
+
+std::string kernel(const std::string& parameters, const std::string& body) {
+  return "kernel void test(" + parameters + ") {\nconst int i = get_global_id(0);\n" + body + "\n}\n";
+}
+
+Outcome translate(const std::string& source, const Texts& features) {
+  Texts arguments{"--output=glsl", "--name=user.cl"};
+  for (const std::string& feature : features) {
+    arguments.push_back((feature.starts_with('-') ? "--option=" : "--feature=") + feature);
+  }
+  return run_compiler(source, arguments);
+}
+
+const std::string through_local = kernel("global float4* x, local float4* tile", R"(
+    tile[i] = x[i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    x[i] = tile[i + 3];)");
+const std::string local_bytes = kernel("global char* x, local char* tile", "tile[i] = x[i];");
+const std::string global_barrier = kernel("global int* x", R"(
+    x[i] = i;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    x[i + 64] = x[i ^ 1];)");
+const std::string float_sum = kernel("global float* x", "kiln_atomic_add(x, 1.5f);");
+const std::string two_roundings = kernel("global float* x", "float p = x[i] * x[1]; x[i] = p + 3;");
+const std::string quotient = kernel("global float* x", "x[i] /= x[0];");
+const std::string big_struct = "typedef struct { int v[250]; } Big;" +
+                               kernel("global int* x, Big big", "x[i] = big.v[x[i]];");
+const std::string counted_loop = kernel("global int* x, int n", R"(
+    #pragma unroll 1
+    for (int k = 0; k < n; ++k) x[k] += i;)");
+const std::string lane_swap = kernel("global int* x", "x[i] = sub_group_shuffle(x[i], 1);");
+
+const std::vector<Translation> translations = {
+    {"join-accesses",
+     {},
+     "typedef struct __attribute__((aligned(16))) { int a, b, c, d; } Cell;" +
+         kernel("global Cell* x", "x[i].a = x[i].b = 1; x[i].c = x[i].d = i;"),
+     {"Global_uvec4("},
+     {"Global_uint("}},
+    {"lower-memory", {"explicit_layout"}, through_local, {"local_uvec4[", "Global_uvec4("}, {"local_words"}},
+    {"lower-memory", {}, through_local, {"shared uint local_words["}, {"local_uvec4"}},
+    {"lower-memory", {"explicit_layout"}, local_bytes, {"local_uint8_t["}, {"atomicOr("}},
+    {"lower-memory", {}, local_bytes, {"atomicAnd(", "atomicOr("}, {"for (;;)"}},
+    {"lower-memory",
+     {},
+     kernel("global float* x", "vstore4(vload4(i, x + 1), i, x + 999);"),
+     {"buffer_reference_align = 4)"},
+     {"buffer_reference_align = 16)"}},
+    {"lower-memory", {}, kernel("volatile global int* x", "x[i] = x[i];"), {"volatile buffer"}, {}},
+    {"classify-accesses",
+     {},
+     kernel("global int* x, global const int* restrict y", "x[i] = y[i];"),
+     {"restrict readonly"},
+     {"coherent"}},
+    {"classify-accesses", {}, kernel("global int* x, global const int* y", "x[i] = y[i];"), {}, {"readonly"}},
+    {"classify-accesses", {}, global_barrier, {"coherent buffer", "groupMemoryBarrier()"}, {}},
+    {"lower-arguments", {}, big_struct, {"launch.arguments"}, {"private0["}},
+    {"lower-arguments", {"push_constants=4096"}, big_struct, {"private0["}, {"launch.arguments"}},
+    {"place-variables",
+     {},
+     kernel("global float* x", R"(
+        float sums[8] = {0};
+        for (int k = 0; k < i; ++k) {
+          for (int j = 0; j < 8; ++j) sums[j] += x[j] * k;
+        }
+        x[i] = sums[0] + sums[7];)"),
+     {"fma("},
+     {"private0["}},
+    {"expand-atomics", {"float_atomics"}, float_sum, {"atomicAdd("}, {"atomicCompSwap("}},
+    {"expand-atomics", {}, float_sum, {"atomicCompSwap("}, {"atomicAdd("}},
+    {"expand-operations", {}, kernel("global int* x", "x[i] %= x[0];"), {" / "}, {" % "}},
+    {"fuse-multiply-add", {}, two_roundings, {"precise float"}, {"fma("}},
+    {"fuse-multiply-add", {"-cl-fast-relaxed-math"}, two_roundings, {"fma("}, {}},
+    {"lower-builtins", {}, quotient, {"divide("}, {}},
+    {"lower-builtins", {"-cl-fast-relaxed-math"}, quotient, {" / "}, {"divide("}},
+    {"lower-builtins", {"fp64", "-cl-fp32-correctly-rounded-divide-sqrt"}, quotient, {"divide_in_double("}, {}},
+    {"lower-builtins", {"subgroup_size=8"}, lane_swap, {"local_size_x_id = 4"}, {}},
+    {"lower-builtins", {"subgroup_size=32", "driver=nvidia"}, lane_swap, {"local_size_x_id = 0"}, {}},
+    {"lower-builtins",
+     {"driver=nvidia"},
+     kernel("global half* x", "vstore_half(exp(vload_half(i, x)), i, x);"),
+     {"unpackHalf2x16(", "packHalf2x16(vec2", "exp2("},
+     {"if ("}},
+    {"detect-cut-loops", {"driver=lavapipe"}, counted_loop, {"report_cut_loops("}, {}},
+    {"detect-cut-loops", {"driver=lavapipe"}, quotient, {}, {"report_cut_loops("}},
+    {"write-shaders", {}, counted_loop, {"[[dont_unroll]] for (;;)"}, {"bool to0", "report_cut_loops("}},
+};
+
+}  // namespace
+
+TEST_CASE("each pass leaves the form that the device needs") {
+  for (const Translation& translation : translations) {
+    CAPTURE(translation.pass);
+    CAPTURE(translation.source);
+    const Outcome shader = translate(translation.source, translation.features);
+    REQUIRE_MESSAGE(shader.status == 0, shader.err);
+    for (const std::string& text : translation.present) CHECK_CONTAINS(shader.out, text);
+    for (const std::string& text : translation.absent) {
+      CHECK_MESSAGE(shader.out.find(text) == std::string::npos, "'", text, "' is in: ", shader.out);
+    }
+  }
+}
+
+TEST_CASE("what Vulkan cannot do is an error at the user's line") {
+  const std::map<std::string, std::string> causes = {
+      {"printf(\"%d\", i);", "printf is not supported on Vulkan"},
+      {"__asm__ volatile(\"trap;\");", "assembly"},
+      {"double d = x[i]; x[i] = d * d;", "cl_khr_fp64"},
+      {"__sync_fetch_and_add((global long*)x, 1);", "no 64-bit atomics"},
+      {"x[i] = __builtin_readcyclecounter();", "not supported on Vulkan"},
+      {"x[i] = ((unsigned __int128)x[0] << 70) / x[1];", "over 64 bits"},
+  };
+  for (const auto& [statement, cause] : causes) {
+    const Outcome outcome = translate(kernel("global int* x", statement), {});
+    CHECK(outcome.status == 1);
+    CHECK_CONTAINS(outcome.err, "user.cl:3");
+    CHECK_CONTAINS(outcome.err, cause);
+  }
+}
+
+TEST_CASE("too much local memory is an error that gives both sizes") {
+  const Outcome outcome = translate(
+      kernel("global int* x", "local int a[9000]; a[x[i]] = i; x[i] = a[i];"), {"local_memory=32768"});
+  CHECK(outcome.status == 1);
+  CHECK_CONTAINS(outcome.err, "user.cl:1");
+  CHECK_CONTAINS(outcome.err, "36000 bytes of local memory, and this device has 32768");
+}
+
+}  // namespace kiln::test::random_kernels
