@@ -4,6 +4,7 @@
 #include "generator.hpp"
 #include "test_support.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <numeric>
 #include <random>

@@ -106,8 +106,10 @@ TEST_CASE("fma rounds once") {
 }
 
 TEST_CASE("doubles are rounded, divided and rooted exactly") {
-  std::vector<double> in = {0,      0.5,          0.49999999999999994, 1.5,    2.5,   0x1p31 + 0.5,
-                            0x1p52, 0x1p52 - 0.5, 0x1p52 + 1,          0x1p63, 1e308, 5e-324,
+  std::vector<double> in = {0,      0.5,          0.49999999999999994,
+                            1.5,    2.5,          0x1p31 + 0.5,
+                            0x1p52, 0x1p52 - 0.5, 0x1p52 + 1,
+                            0x1p63, 1e308,        5e-324,
                             1e-308, INFINITY,     NAN};
   std::mt19937_64 random(2);
   while (in.size() < 2000) {
@@ -120,9 +122,9 @@ TEST_CASE("doubles are rounded, divided and rooted exactly") {
     const std::vector<double> got = out.read();
     for (std::size_t i = 0; i < got.size(); ++i) {
       const double x = in[i / 8];
-      const std::array<double, 8> expected = {std::rint(x),  std::round(x), std::floor(x),
-                                              std::ceil(x),  std::trunc(x), std::sqrt(x),
-                                              3 / x,         static_cast<float>(x)};
+      const std::array<double, 8> expected = {std::rint(x), std::round(x),        std::floor(x),
+                                              std::ceil(x), std::trunc(x),        std::sqrt(x),
+                                              3 / x,        static_cast<float>(x)};
       REQUIRE_MESSAGE(identical(got[i], expected.at(i % 8)), "function ", i % 8, " of ", x, " is ",
                       got[i], ", off by ", got[i] - expected.at(i % 8));
     }
@@ -152,7 +154,8 @@ TEST_CASE("integers of over 64 bits are computed in full") {
     const std::uint64_t b = random() >> (i % 64);
     std::uint64_t sum = 0;
     for (std::uint64_t k = 0; k < static_cast<std::uint32_t>(a) % 1000; ++k) sum += k * k;
-    const __int128 product = __int128{static_cast<std::int64_t>(a)} * static_cast<std::int64_t>(b) - b;
+    const __int128 product =
+        __int128{static_cast<std::int64_t>(a)} * static_cast<std::int64_t>(b) - b;
     in.insert(in.end(), {a, b});
     expected.push_back(sum + (product < __int128{a} << 40 ? 1 : 0));
     expected.push_back((product >> (b & 127)) ^
@@ -188,7 +191,8 @@ TEST_CASE("sub-groups are full although a group's rows are narrow") {
     if (width == 0) return skip("the device has no sub-groups");
     std::vector<std::uint32_t> expected(3 * 4 * 5, 4000000);
     for (std::uint32_t i = 0; i < expected.size(); ++i) {
-      for (std::uint32_t j = 0; j < expected.size(); ++j) expected[i] += i / width == j / width ? j : 0;
+      for (std::uint32_t j = 0; j < expected.size(); ++j)
+        expected[i] += i / width == j / width ? j : 0;
     }
     const auto out = device.zeros<std::uint32_t>(expected.size());
     device.queue().launch(program.kernel("narrow_rows"), Range(3, 4, 5).group(3, 4, 5), out);

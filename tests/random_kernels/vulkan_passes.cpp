@@ -17,7 +17,8 @@ struct Translation {
 };
 
 std::string kernel(const std::string& parameters, const std::string& body) {
-  return "kernel void test(" + parameters + ") {\nconst int i = get_global_id(0);\n" + body + "\n}\n";
+  return "kernel void test(" + parameters + ") {\nconst int i = get_global_id(0);\n" + body +
+         "\n}\n";
 }
 
 Outcome translate(const std::string& source, const Texts& features) {
@@ -40,8 +41,8 @@ const std::string global_barrier = kernel("global int* x", R"(
 const std::string float_sum = kernel("global float* x", "kiln_atomic_add(x, 1.5f);");
 const std::string two_roundings = kernel("global float* x", "float p = x[i] * x[1]; x[i] = p + 3;");
 const std::string quotient = kernel("global float* x", "x[i] /= x[0];");
-const std::string big_struct = "typedef struct { int v[250]; } Big;" +
-                               kernel("global int* x, Big big", "x[i] = big.v[x[i]];");
+const std::string big_struct =
+    "typedef struct { int v[250]; } Big;" + kernel("global int* x, Big big", "x[i] = big.v[x[i]];");
 const std::string counted_loop = kernel("global int* x, int n", R"(
     #pragma unroll 1
     for (int k = 0; k < n; ++k) x[k] += i;)");
@@ -54,7 +55,11 @@ const std::vector<Translation> translations = {
          kernel("global Cell* x", "x[i].a = x[i].b = 1; x[i].c = x[i].d = i;"),
      {"Global_uvec4("},
      {"Global_uint("}},
-    {"lower-memory", {"explicit_layout"}, through_local, {"local_uvec4[", "Global_uvec4("}, {"local_words"}},
+    {"lower-memory",
+     {"explicit_layout"},
+     through_local,
+     {"local_uvec4[", "Global_uvec4("},
+     {"local_words"}},
     {"lower-memory", {}, through_local, {"shared uint local_words["}, {"local_uvec4"}},
     {"lower-memory", {"explicit_layout"}, local_bytes, {"local_uint8_t["}, {"atomicOr("}},
     {"lower-memory", {}, local_bytes, {"atomicAnd(", "atomicOr("}, {"for (;;)"}},
@@ -69,7 +74,11 @@ const std::vector<Translation> translations = {
      kernel("global int* x, global const int* restrict y", "x[i] = y[i];"),
      {"restrict readonly"},
      {"coherent"}},
-    {"classify-accesses", {}, kernel("global int* x, global const int* y", "x[i] = y[i];"), {}, {"readonly"}},
+    {"classify-accesses",
+     {},
+     kernel("global int* x, global const int* y", "x[i] = y[i];"),
+     {},
+     {"readonly"}},
     {"classify-accesses", {}, global_barrier, {"coherent buffer", "groupMemoryBarrier()"}, {}},
     {"lower-arguments", {}, big_struct, {"launch.arguments"}, {"private0["}},
     {"lower-arguments", {"push_constants=4096"}, big_struct, {"private0["}, {"launch.arguments"}},
@@ -90,9 +99,17 @@ const std::vector<Translation> translations = {
     {"fuse-multiply-add", {"-cl-fast-relaxed-math"}, two_roundings, {"fma("}, {}},
     {"lower-builtins", {}, quotient, {"divide("}, {}},
     {"lower-builtins", {"-cl-fast-relaxed-math"}, quotient, {" / "}, {"divide("}},
-    {"lower-builtins", {"fp64", "-cl-fp32-correctly-rounded-divide-sqrt"}, quotient, {"divide_in_double("}, {}},
+    {"lower-builtins",
+     {"fp64", "-cl-fp32-correctly-rounded-divide-sqrt"},
+     quotient,
+     {"divide_in_double("},
+     {}},
     {"lower-builtins", {"subgroup_size=8"}, lane_swap, {"local_size_x_id = 4"}, {}},
-    {"lower-builtins", {"subgroup_size=32", "driver=nvidia"}, lane_swap, {"local_size_x_id = 0"}, {}},
+    {"lower-builtins",
+     {"subgroup_size=32", "driver=nvidia"},
+     lane_swap,
+     {"local_size_x_id = 0"},
+     {}},
     {"lower-builtins",
      {"driver=nvidia"},
      kernel("global half* x", "vstore_half(exp(vload_half(i, x)), i, x);"),
@@ -100,7 +117,11 @@ const std::vector<Translation> translations = {
      {"if ("}},
     {"detect-cut-loops", {"driver=lavapipe"}, counted_loop, {"report_cut_loops("}, {}},
     {"detect-cut-loops", {"driver=lavapipe"}, quotient, {}, {"report_cut_loops("}},
-    {"write-shaders", {}, counted_loop, {"[[dont_unroll]] for (;;)"}, {"bool to0", "report_cut_loops("}},
+    {"write-shaders",
+     {},
+     counted_loop,
+     {"[[dont_unroll]] for (;;)"},
+     {"bool to0", "report_cut_loops("}},
 };
 
 }  // namespace
@@ -136,8 +157,9 @@ TEST_CASE("what Vulkan cannot do is an error at the user's line") {
 }
 
 TEST_CASE("too much local memory is an error that gives both sizes") {
-  const Outcome outcome = translate(
-      kernel("global int* x", "local int a[9000]; a[x[i]] = i; x[i] = a[i];"), {"local_memory=32768"});
+  const Outcome outcome =
+      translate(kernel("global int* x", "local int a[9000]; a[x[i]] = i; x[i] = a[i];"),
+                {"local_memory=32768"});
   CHECK(outcome.status == 1);
   CHECK_CONTAINS(outcome.err, "user.cl:1");
   CHECK_CONTAINS(outcome.err, "36000 bytes of local memory, and this device has 32768");
