@@ -244,6 +244,9 @@ std::string Expressions::binary(const Instruction& instruction) const {
 std::string Expressions::compare(const CmpInst& comparison) const {
   const auto print = [&](CmpInst::Predicate predicate) -> std::string {
     if (predicate == CmpInst::FCMP_FALSE) return "false";
+    if (predicate == CmpInst::FCMP_ORD && isa<ConstantFP>(comparison.getOperand(1))) {
+      return substitute("($0 == $0)", comparison);
+    }
     if (predicate == CmpInst::FCMP_ORD) return substitute("($0 == $0 && $1 == $1)", comparison);
     if (predicate == CmpInst::FCMP_ONE) return substitute("($0 < $1 || $0 > $1)", comparison);
     const Symbol* row = find_operator(comparisons, predicate);

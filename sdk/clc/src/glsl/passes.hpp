@@ -58,6 +58,9 @@ void fuse_multiply_add(Program& program);
 /// Turns intrinsics, primitives and float division into GLSL.
 void lower_builtins(Program& program);
 
+/// On lavapipe, computes the constant 0.0 at run time.
+void hide_zeros(Program& program);
+
 /// On lavapipe, makes each kernel report a loop that the driver ended early.
 void detect_cut_loops(Program& program);
 

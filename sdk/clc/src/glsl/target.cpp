@@ -46,6 +46,7 @@ std::vector<Pass> passes() {
       {"split-wide-integers", split_wide_integers},
       {"fuse-multiply-add", fuse_multiply_add},
       {"lower-builtins", lower_builtins},
+      {"hide-zeros", hide_zeros},
       {"tidy", tidy},
       {"simplify-loops", simplify_loops},
       {"detect-cut-loops", detect_cut_loops},
