@@ -1,0 +1,36 @@
+find_package(ZLIB 1.2.9 QUIET)
+if(NOT (TARGET kiln-support AND ZLIB_FOUND))
+  kiln_left_out("kiln-support or zlib" "the lattice Boltzmann sample is not built")
+  return()
+endif()
+
+add_library(kiln-lbm-library STATIC
+  src/analysis.cpp src/cases.cpp src/checkpoint.cpp src/geometry.cpp src/grid.cpp src/halo.cpp
+  src/lettering.cpp src/mask.cpp src/memory.cpp src/picture.cpp src/ranks.cpp src/run.cpp
+  src/setup.cpp src/shared_build.cpp src/slab.cpp src/solver.cpp src/stepper.cpp src/tables.cpp)
+add_library(Kiln::lbm ALIAS kiln-lbm-library)
+target_include_directories(kiln-lbm-library PUBLIC include)
+target_link_libraries(kiln-lbm-library PUBLIC Kiln::kiln PRIVATE kiln-support ZLIB::ZLIB)
+kiln_embed(kiln-lbm-library NAMESPACE kiln::lbm
+           FILES kernels/lattice.cl kernels/pattern.cl kernels/operators.cl)
+
+add_executable(kiln-lbm command/main.cpp command/request.cpp command/simulation.cpp)
+target_link_libraries(kiln-lbm PRIVATE Kiln::lbm kiln-support)
+install(TARGETS kiln-lbm)
+
+option(KILN_MPI "Let kiln-lbm run under mpirun" ON)
+if(KILN_MPI)
+  find_package(MPI QUIET COMPONENTS C)
+endif()
+if(KILN_MPI AND MPI_C_FOUND)
+  target_sources(kiln-lbm PRIVATE command/job_mpi.cpp)
+  target_link_libraries(kiln-lbm PRIVATE MPI::MPI_C)
+  target_compile_definitions(kiln-lbm PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+  set_target_properties(kiln-lbm PROPERTIES KILN_HAS_MPI ON)
+else()
+  target_sources(kiln-lbm PRIVATE command/job_single.cpp)
+  kiln_left_out("MPI" "kiln-lbm runs on one device only")
+endif()
+
+# The files are small, so most of the time to compile each one goes on the same headers.
+set_target_properties(kiln-lbm-library kiln-lbm PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 9)

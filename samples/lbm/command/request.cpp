@@ -1,0 +1,167 @@
+#include "request.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <kiln/error.hpp>
+#include <kiln/support/files.hpp>
+#include <map>
+
+namespace kiln::lbm {
+namespace {
+
+using support::Command;
+using support::UsageError;
+
+/// An option that takes one of an enum's `names`, which are in the enum's order.
+template <class Enum, class Variable>
+void choice(Command& command, const char* option, Variable& variable,
+            std::span<const std::string_view> names, std::string help) {
+  const auto store = [&variable, names](const std::string& text) {
+    variable = Enum(std::ranges::find(names, text) - names.begin());
+  };
+  command.parsed_option(option, store, std::move(help)).choices({names.begin(), names.end()});
+}
+
+Vector parse_vector(std::string_view text) {
+  const std::vector<std::string_view> parts = support::split(text, ',');
+  if (parts.size() > 3) throw UsageError("give at most three numbers, as X,Y,Z");
+  Vector vector{};
+  std::ranges::transform(parts, vector.begin(), support::parse_double);
+  return vector;
+}
+
+void declare_flow(Command& command, Request& request) {
+  static constexpr std::array<std::string_view, 2> drive_names{"force", "inlet"};
+  Parameters& parameters = request.parameters;
+  command.option("--re", parameters.reynolds, "Reynolds number");
+  command.option("--size", parameters.size, fmt::format("Cells across {}", request.entry.length));
+  command.option("--length", parameters.length, "Cells along x; default: the case's proportions");
+  command.option("--depth", parameters.depth, "Cells along z in 3-D; default: the size");
+  command.option("--dimensions", request.dimensions, "3 selects d3q19").choices({"2", "3"});
+  command.option("--speed", parameters.speed, "The case's speed in cells a step");
+  command.option("--mask", request.mask, "Obstacles: a PNG's dark pixels, stretched over the grid")
+      .value_name("FILE");
+  command
+      .parsed_option(
+          "--force", [&](const std::string& text) { request.force = parse_vector(text); },
+          "A body force to add, in lattice units")
+      .value_name("X[,Y[,Z]]");
+  if (request.entry.name == "channel") {
+    choice<Drive>(command, "--drive", request.drive, drive_names,
+                  "A body force, or an inlet and an outlet; default: force, or inlet with a mask");
+  }
+}
+
+void declare_scheme(Command& command, Request& request) {
+  Parameters& parameters = request.parameters;
+  choice<Lattice>(command, "--lattice", request.lattice, lattice_names, "Default: d2q9");
+  choice<Precision>(command, "--precision", parameters.precision, precision_names,
+                    "Default: float; half stores 16 bits and computes in float");
+  choice<Collision>(command, "--collision", parameters.collision, collision_names, "Default: bgk");
+  command.option("--magic", request.magic, "TRT's magic parameter; default: 3/16");
+  command.flag("--cell-lists", request.cell_lists, "Visit the fluid through a list of its cells");
+  command.flag("--allow-unstable", request.allow_unstable, "Try parameters that would be refused");
+}
+
+void declare_run(Command& command, Request& request) {
+  static constexpr std::array<std::string_view, 2> quantity_names{"speed", "vorticity"};
+  const auto file = [&](const char* name, Request::File& variable, const char* help) {
+    command.option(name, variable, help).value_name("FILE");
+  };
+  command.option("--steps", request.steps,
+                 "Stop at this step, counting those before --resume; default: when the flow "
+                 "has converged, or after an unsteady case's usual time");
+  command.option("--tolerance", request.tolerance,
+                 "Converged below this residual; default: 1e-5, or 2e-3 in half");
+  file("--resume", request.resume, "Continue from a checkpoint of a run with the same options");
+  file("--checkpoint", request.checkpoint, "Save the state at the end, and on an interrupt");
+  command.option("--checkpoint-every", request.checkpoint_every, "Also save it every N steps");
+  file("--png", request.png, "A picture of the middle plane, with a colour scale");
+  choice<Quantity>(command, "--field", request.quantity, quantity_names,
+                   fmt::format("What the picture shows; default: {}",
+                               quantity_names.at(std::size_t(request.quantity))));
+  file("--vtk", request.vtk, "The whole field, as a .vtk file for ParaView");
+  file("--profile", request.profile, "CSV of u along the vertical centre line");
+  file("--cross-profile", request.cross_profile, "CSV of v along the horizontal centre line");
+  file("--forces", request.forces, "CSV of the obstacles' drag and lift coefficients over time");
+}
+
+Lattice chosen_lattice(const Request& request) {
+  const bool deep = request.dimensions ? request.dimensions == 3 : bool(request.parameters.depth);
+  const Lattice lattice = request.lattice.value_or(deep ? Lattice::d3q19 : Lattice::d2q9);
+  if (request.dimensions && *request.dimensions != dimensions(lattice)) {
+    throw UsageError(fmt::format("--lattice {} has {} dimensions, not {}", name(lattice),
+                                 dimensions(lattice), *request.dimensions));
+  }
+  return lattice;
+}
+
+void check_combinations(const Request& request) {
+  const auto refuse_if = [](bool wrong, const char* complaint) {
+    if (wrong) throw UsageError(complaint);
+  };
+  refuse_if(request.magic && request.parameters.collision != Collision::trt,
+            "--magic needs --collision trt");
+  refuse_if(request.tolerance && !(*request.tolerance > 0), "--tolerance must be above 0");
+  refuse_if(request.tolerance && request.steps, "give --steps or --tolerance, not both");
+  refuse_if(request.checkpoint_every && !request.checkpoint,
+            "--checkpoint-every needs --checkpoint FILE");
+  refuse_if(request.checkpoint_every == 0U, "--checkpoint-every must be at least 1");
+  refuse_if(request.vtk && request.vtk->extension() == ".vti",
+            "--vtk writes VTK's legacy format, which ParaView knows by the extension .vtk");
+}
+
+}  // namespace
+
+void Request::declare(Command& command) {
+  declare_flow(command, *this);
+  declare_scheme(command, *this);
+  declare_run(command, *this);
+}
+
+Case Request::make_case() const {
+  check_combinations(*this);
+  Parameters complete = parameters;
+  complete.lattice = chosen_lattice(*this);
+  if (mask) complete.mask.emplace(*mask);
+  try {
+    Case flow = entry.make(complete, drive.value_or(mask ? Drive::inlet : Drive::force));
+    flow.setup.magic = magic.value_or(flow.setup.magic);
+    if (force) {
+      for (int axis = 0; axis < 3; ++axis) flow.setup.force.at(axis) += force->at(axis);
+      flow.exact = nullptr;
+    }
+    validate(flow.setup);
+    if (!allow_unstable) check_stability(flow);
+    if (forces && !flow.setup.solid) throw UsageError("--forces needs obstacles; give --mask");
+    return flow;
+  } catch (const Error& error) {
+    throw UsageError(error.what());
+  }
+}
+
+void Request::check_files() const {
+  std::map<std::filesystem::path, std::string_view> users;
+  const auto claim = [&](const File& file, std::string_view option) {
+    if (!file) return;
+    const auto path = std::filesystem::weakly_canonical(std::filesystem::absolute(*file));
+    const std::string_view other = users.emplace(path, option).first->second;
+    if (other != option && !(other == "--resume" && option == "--checkpoint")) {
+      throw UsageError(fmt::format("{} and {} both name '{}'", other, option, file->string()));
+    }
+  };
+  claim(mask, "--mask");
+  claim(resume, "--resume");
+  for (const auto& [file, option] : {std::pair<File, const char*>{checkpoint, "--checkpoint"},
+                                     {png, "--png"},
+                                     {vtk, "--vtk"},
+                                     {profile, "--profile"},
+                                     {cross_profile, "--cross-profile"},
+                                     {forces, "--forces"}}) {
+    if (file) support::check_writable(*file);
+    claim(file, option);
+  }
+}
+
+}  // namespace kiln::lbm

@@ -1,0 +1,130 @@
+#include "geometry.hpp"
+
+#include <algorithm>
+
+namespace kiln::lbm {
+namespace {
+
+/// A side of the box, with its place.
+struct Face {
+  const Side* side;
+  int axis;
+  int outwards;        ///< -1 or 1.
+  std::int64_t layer;  ///< The coordinate of the cells beside it.
+
+  [[nodiscard]] bool touches(const Point& cell) const { return cell.at(axis) == layer; }
+};
+
+/// The sides that plain bounce-back does not serve.
+std::vector<Face> active_faces(const Setup& setup) {
+  std::vector<Face> faces;
+  for (int index = 0; index < 6; ++index) {
+    const Side& side = setup.sides.at(index);
+    if (side.kind == Side::Kind::outlet || (side.kind == Side::Kind::wall && side.velocity)) {
+      const int axis = index / 2;
+      const bool high = index % 2 == 1;
+      faces.push_back({&side, axis, high ? 1 : -1, high ? setup.size.at(axis) - 1 : 0});
+    }
+  }
+  return faces;
+}
+
+std::vector<std::int64_t> fluid_beside(const std::vector<Face>& faces, const Setup& setup,
+                                       const Slab& slab) {
+  std::vector<std::int64_t> cells;
+  for (const Face& face : faces) {
+    Point extent = setup.size;
+    extent.at(face.axis) = 1;
+    for (std::int64_t index = 0; index < cell_count(extent); ++index) {
+      Point cell = point_at(index, extent);
+      cell.at(face.axis) = face.layer;
+      const auto local = slab.find_owned(cell);
+      if (local && !setup.is_solid(cell)) cells.push_back(*local);
+    }
+  }
+  std::ranges::sort(cells);
+  cells.erase(std::unique(cells.begin(), cells.end()), cells.end());
+  return cells;
+}
+
+/// Ladd's term for the population that arrives along `direction`, with the velocity taken where
+/// the link meets the wall. A link through an edge of the box gets the terms of both walls, so that
+/// each sliding wall's terms sum to zero in every cell and mass is conserved.
+double push(const std::vector<Face>& faces, Lattice lattice, const Point& cell, int direction) {
+  const Point& c = directions.at(direction);
+  Vector midpoint = centre(cell);
+  for (int axis = 0; axis < 3; ++axis) midpoint.at(axis) -= 0.5 * double(c.at(axis));
+  double sum = 0;
+  for (const Face& face : faces) {
+    const bool crosses = face.touches(cell) && c.at(face.axis) == -face.outwards;
+    if (!crosses || face.side->kind != Side::Kind::wall) continue;
+    const Vector velocity = face.side->velocity(midpoint);
+    for (int axis = 0; axis < 3; ++axis) sum += double(c.at(axis)) * velocity.at(axis);
+  }
+  return 6 * weight(lattice, direction) * sum;
+}
+
+/// The normal, excess and impedance of a `Boundary` record. Where two outlets meet, the first wins.
+std::array<double, 5> outlet_terms(const std::vector<Face>& faces, const Point& cell) {
+  for (const Face& face : faces) {
+    const Side& side = *face.side;
+    if (side.kind != Side::Kind::outlet || !face.touches(cell)) continue;
+    // In a sound wave that leaves, the density exceeds 1 by the outflow over the speed of sound.
+    const double impedance = side.absorption / speed_of_sound;
+    const double expected =
+        side.velocity ? face.outwards * side.velocity(centre(cell)).at(face.axis) : 0;
+    std::array<double, 5> terms{0, 0, 0, side.density - 1 - impedance * expected, impedance};
+    terms.at(face.axis) = face.outwards;
+    return terms;
+  }
+  return {};
+}
+
+void mark_solids(std::vector<std::uint8_t>& flags, const Setup& setup, const Slab& slab) {
+  for (std::int64_t local = 0; local < std::ssize(flags); ++local) {
+    if (!setup.solid(slab.point(local))) continue;
+    flags[local] |= solid_flag;
+    for (int direction = 1; direction < direction_count(setup.lattice); ++direction) {
+      if (const auto other = slab.neighbour(local, direction)) flags[*other] |= near_solid_flag;
+    }
+  }
+}
+
+}  // namespace
+
+ListedCells find_boundary(const Setup& setup, const Slab& slab) {
+  const std::vector<Face> faces = active_faces(setup);
+  ListedCells boundary{"boundary", fluid_beside(faces, setup, slab)};
+  for (const std::int64_t local : boundary.cells) {
+    const Point cell = slab.point(local);
+    for (int direction = 0; direction < direction_count(setup.lattice); ++direction) {
+      boundary.data.push_back(push(faces, setup.lattice, cell, direction));
+    }
+    for (const double term : outlet_terms(faces, cell)) boundary.data.push_back(term);
+  }
+  return boundary;
+}
+
+Geometry::Geometry(const Setup& setup, const Slab& slab) : flags(cell_count(slab.size)) {
+  const auto add = [&](ListedCells list) {
+    for (const std::int64_t local : list.cells) flags[local] |= listed_flag;
+    listed.push_back(std::move(list));
+  };
+  if (setup.solid) mark_solids(flags, setup, slab);
+  add(find_boundary(setup, slab));
+  for (const Region& region : setup.regions) {
+    std::vector<std::int64_t> cells = select(slab.owned, solid_flag | listed_flag, 0);
+    std::erase_if(cells, [&](std::int64_t local) { return !region.contains(slab.point(local)); });
+    add({region.name, std::move(cells), region.data});
+  }
+}
+
+std::vector<std::int64_t> Geometry::select(const Stretch& owned, int mask, int value) const {
+  std::vector<std::int64_t> cells;
+  for (std::int64_t local = owned.first; local < owned.end(); ++local) {
+    if ((flags[local] & mask) == value) cells.push_back(local);
+  }
+  return cells;
+}
+
+}  // namespace kiln::lbm
