@@ -1,0 +1,112 @@
+#include "compiler.hpp"
+
+#include <dirent.h>
+
+#include <future>
+#include <kiln/opencl/embedded.hpp>
+
+#include "cache.hpp"
+#include "reflection.hpp"
+
+namespace kiln::opencl {
+namespace {
+
+/// `-I` options for the includes that the core could not resolve. Drivers disagree on quoting, so
+/// each folder is opened and named by its descriptor.
+class IncludeOptions {
+ public:
+  explicit IncludeOptions(const std::vector<std::string>& folders) {
+    for (const std::string& folder : folders) {
+      const auto& open = open_.emplace_back(::opendir(folder.c_str()), ::closedir);
+      if (open) text_ += " -I /proc/self/fd/" + std::to_string(::dirfd(open.get()));
+    }
+  }
+  [[nodiscard]] const std::string& text() const { return text_; }
+
+ private:
+  std::vector<std::unique_ptr<DIR, int (*)(DIR*)>> open_;
+  std::string text_;
+};
+
+/// Only a source that may use Kiln's additions pays for compiling them.
+backend::Snapshot with_prelude(const DeviceFacts& device, backend::Snapshot snapshot) {
+  const auto mentions = [&](const char* word) {
+    return snapshot.text.find(word) != std::string::npos;
+  };
+  if (mentions("KILN_") || mentions("kiln_atomic") || mentions("sub_group") ||
+      mentions("subgroup") || !snapshot.include_folders.empty()) {
+    std::string prelude = "#line 1 \"<kiln prelude>\"\n";
+    if (device.nvidia) prelude += "#define KILN_OPENCL_NVIDIA 1\n";
+    snapshot.text.insert(0, prelude.append(embedded_file("prelude.cl")) + '\n');
+  }
+  return snapshot;
+}
+
+std::string driver_options(const DeviceFacts& device, const backend::Snapshot& snapshot) {
+  std::string options;
+  for (const std::string& option : snapshot.options) options += option + ' ';
+  if (snapshot.debug) options += device.nvidia ? "-nv-line-info " : "-g ";
+  return options + "-cl-kernel-arg-info";
+}
+
+/// A wrapped context may have several devices, and the program has a binary for each.
+std::string program_binary(cl_program program, cl_device_id device) {
+  const auto devices = query_list<cl_device_id>(api.clGetProgramInfo, program, CL_PROGRAM_DEVICES);
+  const auto sizes =
+      query_list<std::size_t>(api.clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
+  const std::size_t index = std::ranges::find(devices, device) - devices.begin();
+  std::string binary(sizes.at(index), '\0');
+  std::vector<char*> outputs(devices.size());
+  outputs.at(index) = binary.data();
+  check(api.clGetProgramInfo(program, CL_PROGRAM_BINARIES, outputs.size() * sizeof(char*),
+                             static_cast<void*>(outputs.data()), nullptr),
+        "clGetProgramInfo");
+  return binary;
+}
+
+}  // namespace
+
+std::string build_program(const Device& device, cl_program program, const std::string& options) {
+  cl_device_id id = device.facts().id;
+  const cl_int status = api.clBuildProgram(program, 1, &id, options.c_str(), nullptr, nullptr);
+  std::string log = query_text(api.clGetProgramBuildInfo, program, id, CL_PROGRAM_BUILD_LOG);
+  if (status == CL_INVALID_BUILD_OPTIONS) {
+    throw Error(ErrorCode::build_failed,
+                "the OpenCL driver refuses the options '" + options + "'\n" + log);
+  }
+  if (status == CL_BUILD_PROGRAM_FAILURE && !log.empty()) throw Error(ErrorCode::build_failed, log);
+  check(status, "clBuildProgram");
+  return log;
+}
+
+backend::Binary compile_with_driver(const Device& device, const backend::Snapshot& snapshot) {
+  if (!snapshot.name_expressions.empty()) {
+    throw Error(ErrorCode::invalid_argument,
+                "name expressions are for CUDA C++ templates, not OpenCL C");
+  }
+  const DeviceFacts& facts = device.facts();
+  const backend::Snapshot source = with_prelude(facts, snapshot);
+  auto declared =
+      std::async(std::launch::async, declared_kernels, std::cref(facts), std::cref(source));
+
+  const char* text = source.text.c_str();
+  const std::size_t length = source.text.size();
+  const auto program = create("clCreateProgramWithSource", api.clCreateProgramWithSource,
+                              device.context(), 1U, &text, &length);
+  const std::string options = driver_options(facts, source);
+  backend::Binary binary;
+  try {
+    binary.log = build_program(device, program.get(),
+                               options + IncludeOptions(source.include_folders).text());
+  } catch (const Error&) {
+    declared.get();  // What Kiln refuses on every backend is reported in the same words on each.
+    throw;
+  }
+  binary.kernels = reflect(facts, program.get(), declared.get());
+  binary.image =
+      Image{options, binary.kernels.empty() ? "" : program_binary(program.get(), facts.id)}
+          .encode();
+  return binary;
+}
+
+}  // namespace kiln::opencl

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <kiln/backend/interfaces.hpp>
+#include <map>
+#include <mutex>
+
+#include "device_info.hpp"
+
+namespace kiln::opencl {
+
+class Device final : public backend::Device {
+ public:
+  Device(const DeviceFacts& facts, Unique<cl_context> context);
+
+  [[nodiscard]] const DeviceFacts& facts() const { return facts_; }
+  [[nodiscard]] cl_context context() const { return context_.get(); }
+
+  std::unique_ptr<backend::Buffer> allocate(std::uint64_t bytes) override;
+  std::unique_ptr<backend::Queue> create_queue() override;
+  std::unique_ptr<backend::Program> load(std::string_view image) override;
+  void* allocate_host(std::uint64_t bytes) override;
+  void free_host(void* memory) override;
+
+  [[nodiscard]] backend::NativeHandle native_device() const override;
+  [[nodiscard]] backend::NativeHandle native_context() const override;
+  std::unique_ptr<backend::Buffer> wrap_buffer(std::uint64_t handle, std::uint64_t bytes) override;
+  std::unique_ptr<backend::Queue> wrap_queue(std::uint64_t handle) override;
+
+ private:
+  /// For the device's own commands. Call with `mutex_` held.
+  cl_command_queue service_queue();
+  void check_context(cl_context context, const std::string& what) const;
+
+  const DeviceFacts& facts_;
+  Unique<cl_context> context_;
+
+  std::mutex mutex_;
+  Unique<cl_command_queue> service_queue_;
+  std::map<void*, Unique<cl_mem>> pinned_;
+};
+
+}  // namespace kiln::opencl

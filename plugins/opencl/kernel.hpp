@@ -1,0 +1,30 @@
+#pragma once
+
+#include <kiln/backend/interfaces.hpp>
+#include <mutex>
+
+#include "program.hpp"
+
+namespace kiln::opencl {
+
+class Kernel final : public backend::Kernel {
+ public:
+  Kernel(const Program& program, const backend::KernelInfo& info);
+
+  [[nodiscard]] std::uint32_t max_group_size() const override { return max_group_size_; }
+  [[nodiscard]] std::string code() const override { return program_.binary(); }
+
+  /// Thread-safe.
+  void enqueue(cl_command_queue queue, const backend::Launch& launch);
+
+ private:
+  void set_argument(cl_uint index, std::size_t bytes, const void* value) const;
+
+  const Program& program_;
+  std::string name_;
+  Unique<cl_kernel> kernel_;
+  std::uint32_t max_group_size_;
+  std::mutex mutex_;  // A cl_kernel holds its arguments from the first one set until the enqueue.
+};
+
+}  // namespace kiln::opencl

@@ -1,0 +1,67 @@
+#include "queue.hpp"
+
+#include "buffer.hpp"
+#include "event.hpp"
+#include "kernel.hpp"
+
+namespace kiln::opencl {
+
+void Queue::launch(const backend::Launch& launch) {
+  backend::from_handle<Kernel>(launch.kernel).enqueue(queue_.get(), launch);
+}
+
+void Queue::write(backend::Buffer& to, std::uint64_t offset, const void* from,
+                  std::uint64_t bytes) {
+  check(api.clEnqueueWriteBuffer(queue_.get(), memory_of(to), CL_FALSE, offset, bytes, from, 0,
+                                 nullptr, nullptr),
+        "clEnqueueWriteBuffer");
+}
+
+void Queue::read(backend::Buffer& from, std::uint64_t offset, void* to, std::uint64_t bytes) {
+  check(api.clEnqueueReadBuffer(queue_.get(), memory_of(from), CL_FALSE, offset, bytes, to, 0,
+                                nullptr, nullptr),
+        "clEnqueueReadBuffer");
+}
+
+void Queue::copy(backend::Buffer& from, std::uint64_t from_offset, backend::Buffer& to,
+                 std::uint64_t to_offset, std::uint64_t bytes) {
+  check(api.clEnqueueCopyBuffer(queue_.get(), memory_of(from), memory_of(to), from_offset,
+                                to_offset, bytes, 0, nullptr, nullptr),
+        "clEnqueueCopyBuffer");
+}
+
+void Queue::fill(backend::Buffer& to, std::uint64_t offset, std::uint64_t bytes,
+                 std::uint32_t pattern, std::uint32_t width) {
+  // Drivers count a fill's elements in 32 bits.
+  constexpr std::uint64_t most_bytes = 1U << 30;
+  for (std::uint64_t done = 0; done < bytes; done += most_bytes) {
+    check(api.clEnqueueFillBuffer(queue_.get(), memory_of(to), &pattern, width, offset + done,
+                                  std::min(most_bytes, bytes - done), 0, nullptr, nullptr),
+          "clEnqueueFillBuffer");
+  }
+}
+
+void Queue::finish() { check_wait(api.clFinish(queue_.get()), "clFinish"); }
+
+void Queue::flush() { check(api.clFlush(queue_.get()), "clFlush"); }
+
+std::unique_ptr<backend::Event> Queue::mark() {
+  cl_event marker = nullptr;
+  check(api.clEnqueueMarkerWithWaitList(queue_.get(), 0, nullptr, &marker),
+        "clEnqueueMarkerWithWaitList");
+  auto event = std::make_unique<Event>(Unique<cl_event>(marker));
+  flush();  // Another queue that waits for an unflushed event may wait for ever.
+  return event;
+}
+
+void Queue::wait(backend::Event& event) {
+  cl_event awaited = static_cast<Event&>(event).get();
+  check(api.clEnqueueBarrierWithWaitList(queue_.get(), 1, &awaited, nullptr),
+        "clEnqueueBarrierWithWaitList");
+}
+
+backend::NativeHandle Queue::native_handle() const {
+  return reinterpret_cast<std::uint64_t>(queue_.get());
+}
+
+}  // namespace kiln::opencl

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <kiln/backend/interfaces.hpp>
+
+#include "api.hpp"
+
+namespace kiln::opencl {
+
+class Queue final : public backend::Queue {
+ public:
+  explicit Queue(Unique<cl_command_queue> queue) : queue_(std::move(queue)) {}
+
+  void launch(const backend::Launch& launch) override;
+  void write(backend::Buffer& to, std::uint64_t offset, const void* from,
+             std::uint64_t bytes) override;
+  void read(backend::Buffer& from, std::uint64_t offset, void* to, std::uint64_t bytes) override;
+  void copy(backend::Buffer& from, std::uint64_t from_offset, backend::Buffer& to,
+            std::uint64_t to_offset, std::uint64_t bytes) override;
+  void fill(backend::Buffer& to, std::uint64_t offset, std::uint64_t bytes, std::uint32_t pattern,
+            std::uint32_t width) override;
+  void finish() override;
+  std::unique_ptr<backend::Event> mark() override;
+  void wait(backend::Event& event) override;
+  [[nodiscard]] backend::NativeHandle native_handle() const override;
+  void flush() override;
+
+ private:
+  Unique<cl_command_queue> queue_;
+};
+
+}  // namespace kiln::opencl

@@ -1,0 +1,110 @@
+#include "reflection.hpp"
+
+#include <span>
+
+namespace kiln::opencl {
+namespace {
+
+std::vector<std::string> device_macros(const DeviceFacts& device) {
+  std::vector<std::string> features{"define=__ENDIAN_LITTLE__=1"};
+  const std::string version = query_text(api.clGetDeviceInfo, device.id, CL_DEVICE_VERSION);
+  if (version.size() >= 10) {  // "OpenCL 3.0 ..."
+    features.push_back(std::string("define=__OPENCL_VERSION__=") + version[7] + version[9] + '0');
+  }
+  if (query<cl_bool>(api.clGetDeviceInfo, device.id, CL_DEVICE_IMAGE_SUPPORT) != 0) {
+    features.emplace_back("define=__IMAGE_SUPPORT__=1");
+  }
+  for (const std::string& extension : device.extensions)
+    features.push_back("extension=" + extension);
+  return features;
+}
+
+/// Unknown unless `name` is a built-in scalar or vector.
+Type built_in_type(std::string_view name) {
+  for (const ScalarInfo& scalar : std::span(scalars).subspan(1)) {
+    for (const std::uint32_t lanes : {1, 2, 3, 4, 8, 16}) {
+      const Type type = Type::of(scalar.scalar, lanes);
+      if (name.starts_with(scalar.name) && name == type.name()) return type;
+    }
+  }
+  return {};
+}
+
+Parameter driver_parameter(cl_kernel kernel, cl_uint index) {
+  Parameter parameter;
+  parameter.name = query_text(api.clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_NAME);
+  parameter.type_name = query_text(api.clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_NAME);
+  const auto space = query<cl_kernel_arg_address_qualifier>(api.clGetKernelArgInfo, kernel, index,
+                                                            CL_KERNEL_ARG_ADDRESS_QUALIFIER);
+  parameter.kind = space == CL_KERNEL_ARG_ADDRESS_PRIVATE ? ParameterKind::value
+                   : space == CL_KERNEL_ARG_ADDRESS_LOCAL ? ParameterKind::local
+                                                          : ParameterKind::buffer;
+  std::string_view name = parameter.type_name;
+  if (name.ends_with('*')) name.remove_suffix(1);
+  parameter.type = built_in_type(name);
+  const auto access = query<cl_kernel_arg_access_qualifier>(api.clGetKernelArgInfo, kernel, index,
+                                                            CL_KERNEL_ARG_ACCESS_QUALIFIER);
+  if (name == "sampler_t" || (name.starts_with("image") && access != CL_KERNEL_ARG_ACCESS_NONE)) {
+    throw Error(ErrorCode::build_failed, "Kiln does not support images or samplers, such as '" +
+                                             parameter.type_name + " " + parameter.name +
+                                             "'; use a buffer");
+  }
+  return parameter;
+}
+
+backend::KernelInfo driver_kernel(const DeviceFacts& device, cl_program program,
+                                  const std::string& name) {
+  const auto kernel = create("clCreateKernel", api.clCreateKernel, program, name.c_str());
+  backend::KernelInfo info{.name = name, .symbol = name};
+  const auto count = query<cl_uint>(api.clGetKernelInfo, kernel.get(), CL_KERNEL_NUM_ARGS);
+  for (cl_uint index = 0; index < count; ++index) {
+    info.parameters.push_back(driver_parameter(kernel.get(), index));
+  }
+  std::ranges::copy(query<std::array<std::size_t, 3>>(api.clGetKernelWorkGroupInfo, kernel.get(),
+                                                      device.id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE),
+                    info.required_group_size.begin());
+  info.local_memory = query<cl_ulong>(api.clGetKernelWorkGroupInfo, kernel.get(), device.id,
+                                      CL_KERNEL_LOCAL_MEM_SIZE);
+  // NVIDIA's driver counts a few bytes of its own.
+  if (device.nvidia) info.local_memory -= info.local_memory % 16;
+  return info;
+}
+
+/// They differ if the source branches on a macro that only the driver's compiler has.
+bool agree(const Parameter& driver, const Parameter& declared) {
+  return driver.kind == declared.kind && driver.name == declared.name &&
+         (!driver.type.known() || driver.type == declared.type);
+}
+
+}  // namespace
+
+std::vector<backend::KernelInfo> declared_kernels(const DeviceFacts& device,
+                                                  const backend::Snapshot& snapshot) {
+  try {
+    return plugin::compile_opencl_c(snapshot, "reflection", device_macros(device)).kernels;
+  } catch (const Error& error) {
+    const std::string reason = error.what();
+    if (reason.find("Kiln does not support") != std::string::npos) throw;
+    plugin::log_debug("types behind typedefs in '" + snapshot.name + "' go unchecked: " + reason);
+    return {};
+  }
+}
+
+std::vector<backend::KernelInfo> reflect(const DeviceFacts& device, cl_program program,
+                                         const std::vector<backend::KernelInfo>& declared) {
+  std::vector<backend::KernelInfo> kernels;
+  if (query<std::size_t>(api.clGetProgramInfo, program, CL_PROGRAM_NUM_KERNELS) == 0)
+    return kernels;
+  const std::string names = query_text(api.clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES);
+  for (const std::string& name : backend::split(names, ';')) {
+    backend::KernelInfo& kernel = kernels.emplace_back(driver_kernel(device, program, name));
+    const auto exact = std::ranges::find(declared, name, &backend::KernelInfo::name);
+    if (exact != declared.end() &&
+        std::ranges::equal(kernel.parameters, exact->parameters, agree)) {
+      kernel.parameters = exact->parameters;
+    }
+  }
+  return kernels;
+}
+
+}  // namespace kiln::opencl

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <kiln/backend/binary.hpp>
+#include <kiln/backend/snapshot.hpp>
+
+#include "device_info.hpp"
+
+// Drivers report `real*` for a typedef, and no sizes. Exact types come from kiln-clc.
+namespace kiln::opencl {
+
+/// The kernels as kiln-clc reads them with this device's macros. Empty if it is not installed or
+/// does not know a vendor's extension; throws for what Kiln supports on no backend.
+std::vector<backend::KernelInfo> declared_kernels(const DeviceFacts& device,
+                                                  const backend::Snapshot& snapshot);
+
+/// The kernels of a built program, with exact types from `declared` where the two agree.
+std::vector<backend::KernelInfo> reflect(const DeviceFacts& device, cl_program program,
+                                         const std::vector<backend::KernelInfo>& declared);
+
+}  // namespace kiln::opencl
