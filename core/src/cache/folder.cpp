@@ -37,6 +37,13 @@ std::optional<EntryId> parse_entry_name(std::string_view name) {
   return id;
 }
 
+/// `.RANDOM.tmp`.
+bool is_temporary_suffix(std::string_view suffix) {
+  constexpr std::size_t end = 17;
+  return suffix.starts_with('.') && suffix.find_first_not_of(key_digits, 1) == end &&
+         suffix.substr(end) == ".tmp";
+}
+
 std::chrono::system_clock::time_point modification_time(const struct stat& status) {
   using namespace std::chrono;
   return system_clock::time_point(seconds(status.st_mtim.tv_sec) +
@@ -151,7 +158,7 @@ void CacheFolder::remove_abandoned() const {
     if (name.substr(key_length) == ".lock") {
       // Taking it as a build would, and letting go, removes it without splitting the waiters.
       if (::access(path.c_str(), W_OK) == 0) KeyLock(path, file_mode(), Deadline()).release();
-    } else if (name.ends_with(".tmp")) {
+    } else if (is_temporary_suffix(name.substr(key_length))) {
       const File file(path, O_RDWR | O_NOFOLLOW);
       if (old || (file && lock_file(file, Deadline()) == LockResult::taken)) ::unlink(path.c_str());
     }

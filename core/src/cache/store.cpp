@@ -57,6 +57,7 @@ class PendingEntry {
 
   void move_to(const std::string& destination) {
     if (::rename(path_.c_str(), destination.c_str()) != 0) {
+      if (errno == EISDIR) ::rmdir(destination.c_str());  // Only an empty folder gives way.
       folder_.make_parents(destination);
       if (::rename(path_.c_str(), destination.c_str()) != 0) throw_system_error(errno);
     }
