@@ -1,7 +1,6 @@
 // Builds on other threads.
 #include <pthread.h>
 #include <sched.h>
-#include <unistd.h>
 
 #include <condition_variable>
 #include <deque>
@@ -78,20 +77,11 @@ class BuildPool {
   bool stopped_ = false;
 };
 
-/// A compiler is loaded by the first build that needs it, so its static objects are destroyed
-/// before any exit handler of Kiln's runs. The main thread's own objects go earlier still.
-struct StopBuildsWithMainThread {
-  ~StopBuildsWithMainThread() {
-    if (::gettid() == ::getpid()) detail::stop_background_builds();
-  }
-};
-
 }  // namespace
 
 void detail::stop_background_builds() noexcept { BuildPool::instance().stop(); }
 
 std::future<Program> Device::build_async(Source source) const {
-  thread_local const StopBuildsWithMainThread at_exit;
   // The future keeps the task, which must not keep the device open once it has run.
   auto device = detail::Access::make<Device>(detail::Access::state(*this));
   BuildPool::Task task([device = std::move(device), source = std::move(source)]() mutable {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "runtime/log.hpp"
+
 namespace kiln::detail {
 namespace {
 
@@ -9,15 +11,21 @@ constexpr std::size_t builds_in_history = 8;
 
 }  // namespace
 
+std::vector<Facts> decode_history(std::string_view payload) {
+  backend::WireReader in(payload);
+  std::vector<Facts> builds;
+  for (std::uint64_t left = in.count(); left > 0; --left) builds.push_back(read_facts(in));
+  return builds;
+}
+
 BuildHistory::BuildHistory(Store& store, const std::string& name)
     : store_(store), name_(name), id_{EntryKind::history, Digest::of(name)} {
   const Store::Lookup found = store.find(id_);
   if (!found.entry) return;
   try {
-    backend::WireReader in(found.entry->payload);
-    for (std::uint64_t left = in.count(); left > 0; --left) builds_.push_back(read_facts(in));
-  } catch (const Error&) {
-    builds_.clear();
+    builds_ = decode_history(found.entry->payload);
+  } catch (const Error& error) {
+    log(LogLevel::debug, fmt::format("the history of '{}' is damaged: {}", name, error.what()));
   }
 }
 

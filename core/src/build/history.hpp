@@ -8,6 +8,9 @@
 
 namespace kiln::detail {
 
+/// Throws `ErrorCode::bad_format`.
+std::vector<Facts> decode_history(std::string_view payload);
+
 /// The facts of the last few compiles of the programs of one name, which explain a miss.
 ///
 /// Several are kept because an application builds variants in turn, and hits write nothing: the

@@ -1,0 +1,3 @@
+#include "value.h"
+
+kernel void fill(global T* out) { out[get_global_id(0)] = VALUE; }

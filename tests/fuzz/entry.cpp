@@ -1,0 +1,24 @@
+#include "cache/entry.hpp"
+
+#include "build/disk_build.hpp"
+#include "build/history.hpp"
+#include "fuzz.hpp"
+#include "reseal.hpp"
+
+void kiln::fuzz::read(std::string_view input) {
+  using namespace detail;
+  const std::string file = reseal("KILNENTR", input);
+  // Asks for the entry under the key that it names.
+  backend::WireReader body(unseal({"entry", "KILNENTR", 1}, file));
+  EntryId id{static_cast<EntryKind>(body.number(static_cast<int>(EntryKind::history)))};
+  body.bytes().copy(id.key.value.data(), id.key.value.size());
+
+  attempt([&] { require(encode_entry(id, decode_entry(id, input)) == input, "entries round-trip"); });
+  const Entry entry = decode_entry(id, file);
+  attempt([&] { decode_program(entry.payload); });
+  const std::vector<Facts> builds = decode_history(entry.payload);
+  for (const Facts& facts : builds) {
+    require(differences(facts, facts).empty(), "a build is like itself");
+    differences(builds[0], facts);
+  }
+}
