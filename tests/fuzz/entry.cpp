@@ -13,7 +13,8 @@ void kiln::fuzz::read(std::string_view input) {
   EntryId id{static_cast<EntryKind>(body.number(static_cast<int>(EntryKind::history)))};
   body.bytes().copy(id.key.value.data(), id.key.value.size());
 
-  attempt([&] { require(encode_entry(id, decode_entry(id, input)) == input, "entries round-trip"); });
+  attempt(
+      [&] { require(encode_entry(id, decode_entry(id, input)) == input, "entries round-trip"); });
   const Entry entry = decode_entry(id, file);
   attempt([&] { decode_program(entry.payload); });
   const std::vector<Facts> builds = decode_history(entry.payload);

@@ -37,7 +37,8 @@ void read(std::string_view input) {
   };
   constexpr std::array names{"main.cl", "main.cu", "main.comp"};
   Source source = Source::string(next_part(), names.at(input.size() % names.size()));
-  for (char name = 'a'; name <= 'd' && !rest.empty(); ++name) source.header({&name, 1}, next_part());
+  for (char name = 'a'; name <= 'd' && !rest.empty(); ++name)
+    source.header({&name, 1}, next_part());
   const detail::SourceInputs inputs(source);
   require(inputs.snapshot().text.size() <= detail::max_source_bytes, "the size limit holds");
 }
