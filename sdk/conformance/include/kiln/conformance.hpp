@@ -44,7 +44,7 @@ struct Options {
 /// The rules run in forked children, so a crash, a hang or a logged error fails one rule and the
 /// rest still run. Call it before this process has started a thread, listed devices or loaded a
 /// plugin. What the children print goes to standard error. Throws `kiln::Error` if the plugin
-/// cannot be loaded, or there is no such device, kernel file or rule.
+/// cannot be loaded, or there is no device, no such folder or no such rule.
 std::vector<Result> run(const Options& options);
 
 }  // namespace kiln::conformance
