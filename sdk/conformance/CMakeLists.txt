@@ -15,7 +15,7 @@ target_include_directories(kiln-conformance PUBLIC include PRIVATE src)
 target_link_libraries(kiln-conformance PUBLIC Kiln::kiln
                                        PRIVATE doctest::doctest fmt::fmt Threads::Threads)
 target_compile_definitions(kiln-conformance PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS
-                           DOCTEST_CONFIG_NO_POSIX_SIGNALS DOCTEST_CONFIG_TREAT_CHAR_STAR_AS_STRING)
+                           DOCTEST_CONFIG_NO_POSIX_SIGNALS)
 target_compile_options(kiln-conformance PRIVATE -O0) # Optimising assertions triples build time.
 
 add_library(kiln-conformance-kernels STATIC)

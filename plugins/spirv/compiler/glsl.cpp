@@ -1,21 +1,11 @@
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <shaderc/shaderc.hpp>
 
 #include "steps.hpp"
 
 namespace kiln::spirv {
 namespace {
-
-/// The `#version` directive on `line`, without any comment after it; empty if there is none.
-std::string_view version_directive(std::string_view line) {
-  const std::size_t hash = line.find_first_not_of(" \t");
-  if (hash == std::string_view::npos || line[hash] != '#') return {};
-  const std::size_t name = line.find_first_not_of(" \t", hash + 1);
-  if (name == std::string_view::npos || !line.substr(name).starts_with("version")) return {};
-  return line.substr(0, line.find('/'));
-}
 
 void apply_option(shaderc::CompileOptions& settings, const std::string& option) {
   if (option == "-w") {
@@ -33,19 +23,6 @@ void apply_option(shaderc::CompileOptions& settings, const std::string& option) 
 }
 
 }  // namespace
-
-std::string with_version_first(std::string_view text) {
-  std::string version;
-  std::string rest;
-  while (!text.empty()) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    const std::string_view directive = version_directive(line);
-    if (version.empty()) version = directive;
-    rest.append(line.substr(directive.size())).push_back('\n');
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
-  }
-  return (version.empty() ? "#version 460" : version) + "\n#line 1\n" + rest;
-}
 
 Compiled compile_glsl(const std::string& text, const std::string& name,
                       const std::vector<std::string>& options, bool debug) {

@@ -58,7 +58,7 @@ class Compiler final : public ModuleCompiler {
         return package(std::move(words), target);
       });
     }
-    Compiled compiled = compile_glsl(with_version_first(snapshot.text), snapshot.name,
+    Compiled compiled = compile_glsl(snapshot.text, snapshot.name,
                                      snapshot.options, snapshot.debug);
     backend::Binary binary =
         naming_failures(snapshot.name, [&] { return package(std::move(compiled.words), target); });

@@ -17,8 +17,6 @@ struct Compiled {
   std::string log;
 };
 
-/// Moves `#version` above the defines and pieces that precede it, keeping every line's number.
-std::string with_version_first(std::string_view text);
 /// Throws `ErrorCode::build_failed` with shaderc's log.
 Compiled compile_glsl(const std::string& text, const std::string& name,
                       const std::vector<std::string>& options, bool debug);
