@@ -8,3 +8,7 @@ target_link_libraries(kiln-blas-library PUBLIC Kiln::kiln PRIVATE fmt::fmt)
 
 file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cl kernels/*.cu)
 kiln_embed(kiln-blas-library NAMESPACE kiln::blas FILES ${kernels})
+
+add_executable(kiln-blas command/main.cpp command/routines.cpp command/tune.cpp)
+target_link_libraries(kiln-blas PRIVATE Kiln::blas kiln-support)
+install(TARGETS kiln-blas)

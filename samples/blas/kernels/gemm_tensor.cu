@@ -1,6 +1,6 @@
-// A native fast path: gemm_tiled.cl for doubles on NVIDIA's FP64 tensor cores, which OpenCL C cannot
-// reach. It takes the same arguments, so the host code is shared; the host picks the template's
-// arguments with a name expression.
+// A native fast path: gemm_tiled.cl for doubles on NVIDIA's FP64 tensor cores, which OpenCL C
+// cannot reach. It takes the same arguments, so the host code is shared; the host picks the
+// template's arguments with a name expression.
 
 struct Place {
   long long first, row, column, batch;
@@ -14,7 +14,8 @@ struct Place {
 // b[t][g], and columns 2 t and 2 t + 1 of rows g and g + 8 of c.
 __device__ inline void multiply_add(double (&c)[4], double a_upper, double a_lower, double b) {
 #if __CUDA_ARCH__ >= 900
-  asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+  asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, "
+      "{%0,%1,%2,%3};"
       : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
       : "d"(a_upper), "d"(a_lower), "d"(b));
 #else

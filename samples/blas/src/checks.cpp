@@ -70,8 +70,8 @@ Block Checks::matrices(std::string_view name, Block block, Layout layout, Role r
   const bool row_major = layout == Layout::row_major;
   if (row_major) std::swap(block.rows, block.columns);
   if (block.at.column < block.rows) {
-    fail(fmt::format("{}.leading_dimension is {}, but must be at least {}, the length of a {}", name,
-                     block.at.column, block.rows, row_major ? "row" : "column"));
+    fail(fmt::format("{}.leading_dimension is {}, but must be at least {}, the length of a {}",
+                     name, block.at.column, block.rows, row_major ? "row" : "column"));
   }
   within_buffer(name, block);
   if (block.count == 1) block.at.batch = 0;
@@ -90,7 +90,8 @@ void Checks::within_buffer(std::string_view name, const Block& block) const {
   const RawBuffer& buffer = block.buffer;
   const std::size_t held = buffer.empty() ? 0 : buffer.size_bytes() / buffer.type().size;
   const Wide needed = static_cast<Wide>(block.at.first) + reach(block.rows, block.at.row) +
-                      reach(block.columns, block.at.column) + reach(block.count, block.at.batch) + 1;
+                      reach(block.columns, block.at.column) + reach(block.count, block.at.batch) +
+                      1;
   if (needed > held) {
     fail(fmt::format("{}.buffer holds {} elements, but its size, steps and offset need {}", name,
                      held, needed));
@@ -100,9 +101,10 @@ void Checks::within_buffer(std::string_view name, const Block& block) const {
                      context_.device.info().selector));
   }
   if (buffer.offset_bytes() % context_.device.info().view_alignment != 0) {
-    fail(fmt::format("{0}.buffer is a view that does not start at a multiple of {1} bytes; pass the "
-                     "whole buffer and set {0}.offset",
-                     name, context_.device.info().view_alignment));
+    fail(
+        fmt::format("{0}.buffer is a view that does not start at a multiple of {1} bytes; pass the "
+                    "whole buffer and set {0}.offset",
+                    name, context_.device.info().view_alignment));
   }
 }
 

@@ -32,7 +32,10 @@ class Checks {
   [[nodiscard]] Block operator()(std::string_view name, const Batch<T>& batch, Index count,
                                  Role role = Role::input) const {
     const Matrix<T>& a = batch.first;
-    const Block column_major{a.buffer, a.rows, a.columns, count,
+    const Block column_major{a.buffer,
+                             a.rows,
+                             a.columns,
+                             count,
                              {a.offset, 1, a.leading_dimension, batch.stride},
                              a.conjugate && type_of<T>.lanes == 2};
     return matrices(name, column_major, a.layout, role);

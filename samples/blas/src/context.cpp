@@ -31,9 +31,9 @@ Context::Context(Device on, Type element, Options chosen)
       units(count_units(device.info())),
       tensor_cores(type == type_of<double> && has_fp64_tensor_cores(device.info())) {
   if (type.scalar == Scalar::f64 && !device.info().fp64) {
-    throw Error(ErrorCode::unsupported,
-                fmt::format("{} has no double precision; use float or another device",
-                            device.name()));
+    throw Error(
+        ErrorCode::unsupported,
+        fmt::format("{} has no double precision; use float or another device", device.name()));
   }
   if (options.gemm_kernel == GemmKernel::tensor_cores && !tensor_cores) {
     throw Error(ErrorCode::unsupported,
@@ -53,7 +53,8 @@ bool Context::has_packed_columns(const Block& block) const {
 Block Context::scratch(Index rows, Index columns, Index count) const {
   // Columns a power of two apart would compete for the same sets of a CPU's caches.
   const Index cache_line = 64 / element_bytes();
-  const Index step = lockstep ? round_up(rows, pack) : (divide_up(rows, cache_line) | 1) * cache_line;
+  const Index step =
+      lockstep ? round_up(rows, pack) : (divide_up(rows, cache_line) | 1) * cache_line;
   const auto bytes = static_cast<std::size_t>(step * columns * count * element_bytes());
   return {device.allocate_bytes(bytes, type), rows, columns, count, {0, 1, step, step * columns}};
 }

@@ -27,7 +27,8 @@ struct Recipe {
   std::vector<std::pair<std::string_view, Index>> defines;
 };
 
-/// What the routines share: one device, one element type, and the kernels built so far. Thread-safe.
+/// What the routines share: one device, one element type, and the kernels built so far.
+/// Thread-safe.
 class Context {
  public:
   Context(Device device, Type type, Options options);

@@ -34,8 +34,9 @@ Block whole_tiles(Context& context, const Queue& queue, const Block& operand, In
   if (tiled.staged && whole && packed && !operand.conjugate) return operand;
 
   const bool shared = operand.at.batch == 0;
-  Block padded = context.scratch(round_up(operand.rows, tile_rows),
-                                 round_up(operand.columns, tiled.tile_k), shared ? 1 : operand.count);
+  Block padded =
+      context.scratch(round_up(operand.rows, tile_rows), round_up(operand.columns, tiled.tile_k),
+                      shared ? 1 : operand.count);
   copy_matrix(context, queue, context.number(1), operand, padded);
   if (shared) padded.at.batch = 0;
   return padded;
@@ -124,7 +125,8 @@ void multiply_direct(Context& context, const Queue& queue, const Product& produc
   const Block& a = product.a;
   const Block& b = product.b;
   const Block& c = product.c;
-  const Slicing cut = slice_depth(product.depth(), 16, count_tiles(c, tile, tile), 4 * context.units);
+  const Slicing cut =
+      slice_depth(product.depth(), 16, count_tiles(c, tile, tile), 4 * context.units);
 
   const auto launch = [&](Number alpha, Number beta, const Block& out) {
     queue.launch(context.kernel(recipe, "gemm_direct"),
@@ -143,14 +145,15 @@ void multiply_tiled(Context& context, const Queue& queue, const Product& product
   const Block b = whole_tiles(context, queue, product.b, tiled.tile_n, tiled);
   const Block& c = product.c;
   const Kernel kernel = tiled.build(!a.is_column_major(), !b.is_column_major());
-  const Slicing cut = slice_depth(a.columns, tiled.tile_k, count_tiles(c, tiled.tile_m, tiled.tile_n),
-                                  context.units * tiled.groups_per_unit);
+  const Slicing cut =
+      slice_depth(a.columns, tiled.tile_k, count_tiles(c, tiled.tile_m, tiled.tile_n),
+                  context.units * tiled.groups_per_unit);
 
   const auto launch = [&](Number alpha, Number beta, const Block& out) {
     Range range(a.rows / tiled.tile_m * tiled.items, b.rows / tiled.tile_n, out.count);
-    queue.launch(kernel, range.group(tiled.items).local_memory(tiled.local_bytes), c.rows, c.columns,
-                 a.columns, cut.share, cut.slices, alpha.argument(), a.buffer, a.at, b.buffer, b.at,
-                 beta.argument(), out.buffer, out.at);
+    queue.launch(kernel, range.group(tiled.items).local_memory(tiled.local_bytes), c.rows,
+                 c.columns, a.columns, cut.share, cut.slices, alpha.argument(), a.buffer, a.at,
+                 b.buffer, b.at, beta.argument(), out.buffer, out.at);
   };
   // The kernel writes whole packs. If C cannot take them, they go through a scratch matrix.
   if (cut.slices == 1 && context.has_packed_columns(c) && c.rows % context.pack == 0) {
@@ -171,9 +174,10 @@ void gemm(Context& context, const Queue& queue, Number alpha, const Block& a, co
   const Index deepest = context.lockstep ? longest_loop : 512;
   for (Index first = 0; first < a.columns; first += deepest) {
     const Index depth = std::min(deepest, a.columns - first);
-    multiply_in_parts(context, queue,
-                      {alpha, a.with_columns(first, depth), b.transposed().with_columns(first, depth),
-                       first == 0 ? beta : context.number(1), c});
+    multiply_in_parts(
+        context, queue,
+        {alpha, a.with_columns(first, depth), b.transposed().with_columns(first, depth),
+         first == 0 ? beta : context.number(1), c});
   }
 }
 

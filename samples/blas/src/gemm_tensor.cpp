@@ -10,8 +10,8 @@ TiledKernel tensor_kernel(Context& context, GemmSize size) {
   struct Shape {
     Index tile_m, tile_n, tile_k, warp_m, warp_n, stages, groups_per_unit;
   };
-  const Shape shape = size == GemmSize::large ? Shape{128, 64, 16, 64, 32, 3, 2}
-                                              : Shape{64, 64, 16, 32, 32, 3, 2};
+  const Shape shape =
+      size == GemmSize::large ? Shape{128, 64, 16, 64, 32, 3, 2} : Shape{64, 64, 16, 32, 32, 3, 2};
 
   const auto build = [&context, shape](bool a_along_k, bool b_along_k) {
     const std::string expression =

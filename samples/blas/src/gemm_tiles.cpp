@@ -60,7 +60,8 @@ const char* flaw_of(const Context& context, const Tiles& t) {
   if (t.tile_n / t.item_n % 2 != 0 || t.tile_k % 2 != 0) return "items and columns go in pairs";
   const Index moved = t.items() * context.pack;
   if (t.tile_k % context.pack != 0 || moved % t.tile_k != 0 || moved % t.tile_m != 0 ||
-      moved % t.tile_n != 0 || t.tile_m * t.tile_k % moved != 0 || t.tile_n * t.tile_k % moved != 0) {
+      moved % t.tile_n != 0 || t.tile_m * t.tile_k % moved != 0 ||
+      t.tile_n * t.tile_k % moved != 0) {
     return "the items must share the loading of a tile evenly";
   }
   const Index staged = 2 * t.tile_k * (t.tile_m + t.tile_n + 2 * context.pack);
@@ -86,7 +87,8 @@ Tiles shipped_tiles(const Context& context, GemmSize size) {
 }
 
 /// Each field's values to try, the shipped one first, so that the winner is never slower.
-std::map<std::string, std::vector<std::string>> search_space(const Context& context, GemmSize size) {
+std::map<std::string, std::vector<std::string>> search_space(const Context& context,
+                                                             GemmSize size) {
   const Tiles shipped = shipped_tiles(context, size);
   std::map<std::string, std::vector<std::string>> space;
   for (const auto& [define, member] : tile_fields) {
@@ -122,7 +124,10 @@ Block exact_matrix(const Context& context, Index order, unsigned seed) {
   const auto reals = static_cast<std::size_t>(order * order) * context.type.lanes;
   return {context.type.scalar == Scalar::f32 ? upload(std::vector<float>(reals))
                                              : upload(std::vector<double>(reals)),
-          order, order, 1, {0, 1, order, 0}};
+          order,
+          order,
+          1,
+          {0, 1, order, 0}};
 }
 
 std::vector<std::byte> bytes_of(const Block& block) {
@@ -181,7 +186,8 @@ TiledKernel portable_kernel(Context& context, const Candidate& tiles) {
 
 Candidate tiles_in_use(Context& context, GemmSize size) {
   if (std::optional<Candidate> known = context.tiles(size)) return *std::move(known);
-  const std::optional<TuningResult> tuned = find_tuned(context.device, tuning_problem(context, size));
+  const std::optional<TuningResult> tuned =
+      find_tuned(context.device, tuning_problem(context, size));
   Candidate tiles =
       overridden(context, tuned ? tuned->best : candidate_of(shipped_tiles(context, size)));
   context.set_tiles(size, tiles);

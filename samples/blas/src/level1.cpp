@@ -56,9 +56,9 @@ void reduce(Context& context, const Queue& queue, std::string_view piece, const 
 
   const RawBuffer partials = context.device.allocate_bytes((teams + 1) * largest_partial);
   if (teams > 0) {
-    queue.launch(context.kernel(recipe, "reduce_shares"), teams * context.team, x.rows, packs, share,
-                 int{x.conjugate}, x.buffer, x.at.first, x.at.row, y.buffer, y.at.first, y.at.row,
-                 partials);
+    queue.launch(context.kernel(recipe, "reduce_shares"), teams * context.team, x.rows, packs,
+                 share, int{x.conjugate}, x.buffer, x.at.first, x.at.row, y.buffer, y.at.first,
+                 y.at.row, partials);
   }
   queue.launch(context.kernel(recipe, "reduce_partials"), context.team, teams, partials,
                result.buffer, result.at.first);

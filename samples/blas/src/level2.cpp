@@ -77,8 +77,8 @@ void ger(Context& context, const Queue& queue, Number alpha, const Block& x, con
   const Recipe recipe{"ger", {"ger.cl"}, {{"COLUMNS", item_columns}}};
   queue.launch(context.kernel(recipe, "ger"),
                at_least(a.rows, divide_up(a.columns, item_columns)).group(64, group_items / 64),
-               a.rows, a.columns, alpha.argument(), x.buffer, x.at, int{x.conjugate}, y.buffer, y.at,
-               int{y.conjugate}, a.buffer, a.at);
+               a.rows, a.columns, alpha.argument(), x.buffer, x.at, int{x.conjugate}, y.buffer,
+               y.at, int{y.conjugate}, a.buffer, a.at);
 }
 
 }  // namespace kiln::blas
