@@ -133,9 +133,12 @@ INLINE void accumulate(Sums sums, global const number* a, Place a_at, global con
   fetch(A_SIDE, a_fetched, &a_reader, depth <= 2 * TILE_K);
   fetch(B_SIDE, b_fetched, &b_reader, depth <= 2 * TILE_K);
   read_fragments(&fragments[0], &tiles[0], 0);
+  // Without this, LLVM merges the loads above with their twins in the loop, just before their use.
+  barrier(CLK_LOCAL_MEM_FENCE);
 
+  int left = depth;
 #pragma unroll 1
-  for (int left = depth; left > 0; left -= TILE_K) {
+  do {
 #pragma unroll
     for (int k = 0; k < TILE_K; ++k) {
       if (k == TILE_K - 1) {
@@ -151,7 +154,8 @@ INLINE void accumulate(Sums sums, global const number* a, Place a_at, global con
 #pragma unroll
       for (int j = 0; j < ITEM_N; ++j) add_product(sums[j], now->a, lane(now->b[j / PACK], j % PACK));
     }
-  }
+    left -= TILE_K;
+  } while (left > 0);
 }
 
 #else
