@@ -15,9 +15,6 @@
 
 // An item's part of C: sums[j][p] starts at row_of(p) and column_of(j) of the tile.
 typedef pack Sums[ITEM_N][PACKS_M];
-#define FOR_EACH_SUM                                 \
-  _Pragma("unroll") for (int j = 0; j < ITEM_N; ++j) \
-  _Pragma("unroll") for (int p = 0; p < PACKS_M; ++p)
 
 // Adds the product of a column of A with one number of B to a column of the sums.
 INLINE void add_product(pack sums[PACKS_M], const pack a[PACKS_M], number b) {
@@ -179,18 +176,22 @@ INLINE void accumulate(Sums sums, global const number* a, Place a_at, global con
 
 #endif
 
-// Writes the sums that lie within the `rows` x `columns` that C has from this tile on. All loads
-// come before the first store, or each would wait for the one before.
+// Writes the sums that lie within the `rows` x `columns` that C has from this tile on. Going column
+// by column keeps few registers busy, which leaves the compiler a free hand in the main loop.
 INLINE void write_sums(Sums sums, number alpha, number beta, global number* c, long column_step,
                        int rows, int columns) {
 #define IS_INSIDE (row_of(p) < rows && column_of(j) < columns)
 #define IN_C (*(global pack*)(c + row_of(p) + column_of(j) * column_step))
-
-  FOR_EACH_SUM sums[j][p] = pack_multiply(sums[j][p], alpha);
-  if (!equals(beta, 0)) {
-    FOR_EACH_SUM sums[j][p] = pack_multiply_add(IS_INSIDE ? IN_C : (pack)0, beta, sums[j][p]);
+#pragma unroll
+  for (int j = 0; j < ITEM_N; ++j) {
+    pack old[PACKS_M];
+#pragma unroll
+    for (int p = 0; p < PACKS_M; ++p) old[p] = IS_INSIDE && !equals(beta, 0) ? IN_C : (pack)0;
+#pragma unroll
+    for (int p = 0; p < PACKS_M; ++p) {
+      if (IS_INSIDE) IN_C = pack_multiply_add(sums[j][p], alpha, pack_multiply(old[p], beta));
+    }
   }
-  FOR_EACH_SUM if (IS_INSIDE) IN_C = sums[j][p];
 }
 
 kernel GROUP_OF(ITEMS) void gemm_tiled(long m, long n, int k, int share, int slices, number alpha,
@@ -205,7 +206,8 @@ kernel GROUP_OF(ITEMS) void gemm_tiled(long m, long n, int k, int share, int sli
   b += position(b_at, left, start, batch);
 
   Sums sums;
-  FOR_EACH_SUM sums[j][p] = 0;
+#pragma unroll
+  for (int e = 0; e < ITEM_N * PACKS_M; ++e) sums[e / PACKS_M][e % PACKS_M] = 0;
 #if STAGED
   local Tiles tiles[2];
   accumulate(sums, a, a_at, b, b_at, depth, tiles);
