@@ -1,0 +1,54 @@
+#include <kiln/plugin/plugin.hpp>
+
+#include "cache.hpp"
+#include "compiler.hpp"
+#include "device.hpp"
+#include "device_info.hpp"
+
+namespace kiln::cuda {
+
+class Backend final : public backend::Backend {
+ public:
+  std::vector<DeviceInfo> list_devices() override {
+    open_api();
+    return find_devices();
+  }
+
+  std::unique_ptr<backend::Device> open(std::uint32_t index) override {
+    CUdevice device = 0;
+    check(api.cuDeviceGet(&device, static_cast<int>(index)), "cuDeviceGet");
+    return std::make_unique<Device>(device, nullptr);
+  }
+
+  std::pair<std::unique_ptr<backend::Device>, std::uint32_t> wrap(std::uint64_t device,
+                                                                  std::uint64_t context) override {
+    if (context == 0) throw Error(ErrorCode::invalid_argument, "cannot wrap a null CUcontext");
+    auto* const foreign = reinterpret_cast<CUcontext>(context);
+    const InContext scope(foreign);
+    CUdevice owner = 0;
+    check(api.cuCtxGetDevice(&owner), "cuCtxGetDevice");
+    if (static_cast<std::uint64_t>(owner) != device) {
+      throw Error(ErrorCode::invalid_argument,
+                  "cannot wrap this CUcontext: it belongs to device " + std::to_string(owner));
+    }
+    return {std::make_unique<Device>(owner, foreign), owner};
+  }
+
+  backend::Binary compile(backend::Device* device, std::string_view target,
+                          const backend::Snapshot& snapshot) override {
+    return compile_to_cubin(static_cast<Device*>(device), architecture_of(target), snapshot);
+  }
+
+  std::optional<std::string> resolve_target(std::string_view name) override {
+    return "sm_" + std::to_string(architecture_of(name));
+  }
+
+  [[nodiscard]] const backend::Cache* cache() const override { return &cache_; }
+
+ private:
+  Cache cache_;
+};
+
+}  // namespace kiln::cuda
+
+KILN_EXPORT_PLUGIN(kiln::cuda::Backend)

@@ -1,0 +1,87 @@
+#include "device.hpp"
+
+#include "buffer.hpp"
+#include "program.hpp"
+#include "queue.hpp"
+#include "recording.hpp"
+
+namespace kiln::cuda {
+
+Device::Device(CUdevice device, CUcontext foreign)
+    : device_(device), context_(foreign), primary_(foreign == nullptr) {
+  if (primary_) check(api.cuDevicePrimaryCtxRetain(&context_, device), "cuDevicePrimaryCtxRetain");
+}
+
+Device::~Device() {
+  if (primary_) api.cuDevicePrimaryCtxRelease(device_);
+}
+
+std::unique_ptr<backend::Buffer> Device::allocate(std::uint64_t bytes) {
+  return std::make_unique<Buffer>(context_, bytes);
+}
+
+std::unique_ptr<backend::Queue> Device::create_queue() { return std::make_unique<Queue>(context_); }
+
+std::unique_ptr<backend::Program> Device::load(std::string_view image) {
+  return std::make_unique<Program>(context_, Image::decode(image));
+}
+
+std::unique_ptr<backend::Queue> Device::begin_recording() {
+  return std::make_unique<RecordingQueue>(context_);
+}
+
+void* Device::allocate_host(std::uint64_t bytes) {
+  const InContext scope(context_);
+  void* memory = nullptr;
+  check(api.cuMemHostAlloc(&memory, bytes, CU_MEMHOSTALLOC_PORTABLE), "cuMemHostAlloc");
+  return memory;
+}
+
+void Device::free_host(void* memory) {
+  const InContext scope(context_);
+  check(api.cuMemFreeHost(memory), "cuMemFreeHost");
+}
+
+backend::NativeHandle Device::native_context() const {
+  return reinterpret_cast<std::uint64_t>(context_);
+}
+
+std::unique_ptr<backend::Buffer> Device::wrap_buffer(std::uint64_t handle, std::uint64_t bytes) {
+  CUdeviceptr start = 0;
+  std::size_t size = 0;
+  int ordinal = -1;
+  unsigned type = 0;
+  std::array which{CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE,
+                   CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_MEMORY_TYPE};
+  std::array<void*, 4> values{&start, &size, &ordinal, &type};
+  const InContext scope(context_);
+  check(api.cuPointerGetAttributes(which.size(), which.data(), values.data(), handle),
+        "cuPointerGetAttributes");
+  const auto refuse = [](const std::string& cause) {
+    return Error(ErrorCode::invalid_argument, "cannot wrap this pointer: " + cause);
+  };
+  if (type == 0) throw refuse("it is not memory that CUDA allocated");
+  if (type == CU_MEMORYTYPE_DEVICE && ordinal != device_) {
+    throw refuse("it belongs to device " + std::to_string(ordinal));
+  }
+  if (const std::uint64_t room = start + size - handle; size != 0 && bytes > room) {
+    throw refuse("its allocation ends after " + std::to_string(room) + " bytes, not " +
+                 std::to_string(bytes));
+  }
+  return std::make_unique<Buffer>(context_, Buffer::Foreign{handle});
+}
+
+std::unique_ptr<backend::Queue> Device::wrap_queue(std::uint64_t handle) {
+  auto* const stream = reinterpret_cast<CUstream>(handle);
+  const InContext scope(context_);
+  CUcontext owner = nullptr;
+  check(api.cuStreamGetCtx(stream, &owner), "cuStreamGetCtx");
+  if (owner != context_) {
+    throw Error(ErrorCode::invalid_argument,
+                "cannot wrap this stream: it belongs to another CUcontext; open that one with "
+                "kiln::wrap_device");
+  }
+  return std::make_unique<Queue>(context_, stream);
+}
+
+}  // namespace kiln::cuda

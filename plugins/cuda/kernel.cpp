@@ -1,0 +1,114 @@
+#include "kernel.hpp"
+
+#include <kiln/plugin/grid.hpp>
+
+#include "buffer.hpp"
+#include "device_info.hpp"
+
+namespace kiln::cuda {
+namespace {
+
+/// The same on every GPU that CUDA 12 supports.
+constexpr plugin::GroupCounts grid_limit{INT32_MAX, 65535, 65535};
+
+}  // namespace
+
+Kernel::Kernel(const Program& program, const backend::KernelInfo& info)
+    : program_(program), name_(info.name), opencl_c_(info.data == from_opencl_c) {
+  const InContext scope(program.module().context());
+  check(api.cuModuleGetFunction(&function_, program.module().get(), info.symbol.c_str()),
+        "cuModuleGetFunction");
+  max_group_size_ = attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+  if (opencl_c_ && info.local_memory > backend::ptx_static_local_limit)
+    own_dynamic_bytes_ = info.local_memory;
+}
+
+int Kernel::attribute(CUfunction_attribute which) const {
+  int value = 0;
+  check(api.cuFuncGetAttribute(&value, which, function_), "cuFuncGetAttribute");
+  return value;
+}
+
+void Kernel::refuse(ErrorCode code, const std::string& cause) const {
+  throw Error(code, "cannot launch '" + name_ + "': " + cause);
+}
+
+std::uint64_t Kernel::set_parameters(const backend::Launch& launch,
+                                     LaunchParameters& parameters) const {
+  if (launch.argument_count >= parameters.pointers.size()) {
+    parameters.pointers.resize(launch.argument_count + 1);
+    parameters.addresses.resize(launch.argument_count + 1);
+  }
+  std::uint64_t shared = own_dynamic_bytes_ + launch.local_memory;
+  for (std::uint32_t index = 0; index < launch.argument_count; ++index) {
+    const backend::Argument& argument = launch.arguments[index];
+    std::uint64_t& address = parameters.addresses[index];
+    parameters.pointers[index] =
+        argument.kind == KILN_ABI_PARAMETER_VALUE ? argument.value : &address;
+    if (argument.kind == KILN_ABI_PARAMETER_LOCAL) {
+      address = backend::align_up(shared, backend::local_alignment);
+      shared = address + argument.bytes;
+    } else if (argument.buffer == nullptr) {
+      address = 0;
+    } else {
+      address = backend::from_handle<Buffer>(argument.buffer).address() + argument.offset;
+      if (opencl_c_ && address % buffer_alignment != 0) {
+        refuse(
+            ErrorCode::invalid_argument,
+            "the wrapped pointer for parameter " + std::to_string(index) +
+                " lacks the alignment of 16 bytes; wrap its whole allocation and pass an offset");
+      }
+    }
+  }
+  return shared;
+}
+
+void Kernel::check_native_launch(const backend::Launch& launch) const {
+  if ((launch.offset[0] | launch.offset[1] | launch.offset[2]) != 0) {
+    refuse(ErrorCode::unsupported,
+           "CUDA C++ and PTX have no global offset; pass it as an argument");
+  }
+  for (std::uint32_t axis = 0; axis < launch.dimensions; ++axis) {
+    if (launch.global[axis] <= std::uint64_t{grid_limit[axis]} * launch.group[axis]) continue;
+    refuse(ErrorCode::unsupported,
+           "CUDA allows " + std::to_string(grid_limit[axis]) + " groups in dimension " +
+               std::to_string(axis) +
+               ", and only OpenCL C kernels can be split; use larger groups");
+  }
+}
+
+// Past 48 KiB in all, a function must opt in.
+void Kernel::allow_shared_memory(std::uint64_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  if (bytes <= allowed_dynamic_bytes_) return;
+  if (api.cuFuncSetAttribute(function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                             static_cast<int>(bytes)) == CUDA_ERROR_INVALID_VALUE) {
+    refuse(ErrorCode::invalid_argument,
+           std::to_string(bytes) + " bytes of local memory, beside its own " +
+               std::to_string(attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)) +
+               ", are more than the device has");
+  }
+  allowed_dynamic_bytes_ = bytes;
+}
+
+void Kernel::enqueue(CUstream stream, const backend::Launch& launch, LaunchParameters& parameters) {
+  if (!opencl_c_) {
+    check_native_launch(launch);
+  } else if (launch.local_memory != 0) {
+    refuse(ErrorCode::invalid_argument,
+           "OpenCL C takes local memory as kiln::local arguments, not through Range::local_memory");
+  }
+  const std::uint64_t shared = set_parameters(launch, parameters);
+  if (shared != 0) allow_shared_memory(shared);
+
+  plugin::split_grid(
+      launch, grid_limit, [&](const backend::GridArguments& grid, const auto& groups) {
+        parameters.pointers[launch.argument_count] = &grid;  // Only OpenCL C kernels read this far.
+        check(api.cuLaunchKernel(function_, groups[0], groups[1], groups[2], launch.group[0],
+                                 launch.group[1], launch.group[2], shared, stream,
+                                 const_cast<void**>(parameters.pointers.data()), nullptr),
+              "cuLaunchKernel");
+      });
+}
+
+}  // namespace kiln::cuda

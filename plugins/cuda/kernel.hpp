@@ -1,0 +1,49 @@
+#pragma once
+
+#include <kiln/backend/interfaces.hpp>
+#include <mutex>
+#include <vector>
+
+#include "program.hpp"
+
+namespace kiln::cuda {
+
+/// The `KernelInfo::data` of a kernel that follows kiln-clc's calling convention.
+inline constexpr std::string_view from_opencl_c = "opencl-c";
+
+/// A queue's room for the parameters of one launch, so that launching allocates nothing.
+struct LaunchParameters {
+  std::vector<const void*> pointers = std::vector<const void*>(256);
+  std::vector<std::uint64_t> addresses = std::vector<std::uint64_t>(256);
+};
+
+class Kernel final : public backend::Kernel {
+ public:
+  Kernel(const Program& program, const backend::KernelInfo& info);
+
+  [[nodiscard]] std::uint32_t max_group_size() const override { return max_group_size_; }
+  [[nodiscard]] std::string code() const override { return program_.ptx(); }
+
+  /// Call in the program's context. Thread-safe.
+  void enqueue(CUstream stream, const backend::Launch& launch, LaunchParameters& parameters);
+
+ private:
+  [[nodiscard]] int attribute(CUfunction_attribute which) const;
+  /// Returns the bytes of dynamic shared memory.
+  std::uint64_t set_parameters(const backend::Launch& launch, LaunchParameters& parameters) const;
+  void check_native_launch(const backend::Launch& launch) const;
+  void allow_shared_memory(std::uint64_t bytes);
+  [[noreturn]] void refuse(ErrorCode code, const std::string& cause) const;
+
+  const Program& program_;
+  std::string name_;
+  CUfunction function_ = nullptr;
+  bool opencl_c_;
+  std::uint32_t max_group_size_ = 0;
+  std::uint64_t own_dynamic_bytes_ = 0;
+
+  std::mutex mutex_;
+  std::uint64_t allowed_dynamic_bytes_ = 0;
+};
+
+}  // namespace kiln::cuda
