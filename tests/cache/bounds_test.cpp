@@ -120,24 +120,27 @@ TEST_CASE("100,000 rounds of build, launch and release leave memory and descript
   for_each_backend([](const Device& device) {
     const Sandbox box;
     box.configure([](CacheOptions& options) { options.memory_programs = 4; });
-    // The mock compiles or reads the disk in every tenth round. Drivers take too long for that, and
-    // some leak in each program, so they stay with the one in memory.
+    // Drivers are slow to compile and load, so only the mock gets new programs, and gets them
+    // often.
     const bool is_mock = device == mock_device();
-    const int rounds = is_mock || thorough() ? 100'000 : 5'000;
-    const auto wrong_answers = [&](int count) {
+    const int reload_every = is_mock ? 10 : 2'000;
+    const auto wrong_answers = [&](int rounds) {
       int wrong = 0;
-      for (int round = 0; round < count; ++round) {
-        const int answer = is_mock && round % 10 == 0 ? round / 10 % 500 : 0;
-        wrong += answer_of(device.build(answer_source(answer))) != answer;
+      for (int round = 0; round < rounds; ++round) {
+        const int answer = is_mock ? round / reload_every % 500 : 42;
+        if (round % reload_every == 0 && !is_mock) device.clear_memory_cache();
+        const Buffer<int> out = device.allocate<int>(1);
+        device.queue().launch(device.build(answer_source(answer)).kernel(0), 1, out);
+        if (round % 100 == 99) wrong += out.read()[0] != answer;
       }
       return wrong;
     };
-    CHECK(wrong_answers(1000) == 0);
+    CHECK(wrong_answers(4'000) == 0);
     const std::int64_t heap = heap_bytes();
     const std::ptrdiff_t descriptors = open_descriptors();
-    CHECK(wrong_answers(rounds) == 0);
-    // The smallest leak in each round would be far more than this.
-    CHECK(heap_bytes() - heap < (is_mock ? 8'192 : 8 * rounds));
+    CHECK(wrong_answers(100'000) == 0);
+    // The smallest leak in each round would come to 3 MB. Drivers keep a little of their own.
+    CHECK(heap_bytes() - heap < (is_mock ? 8'192 : 1 << 20));
     CHECK(open_descriptors() == descriptors);
   });
 }

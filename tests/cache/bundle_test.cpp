@@ -14,7 +14,7 @@ fs::path install_without_compilers(const Sandbox& box) {
     for (const auto& item : fs::directory_iterator(build_path(folder))) {
       const std::string name = item.path().filename();
       if (item.is_regular_file() && (name.starts_with("libkiln.") || name.starts_with("kiln-"))) {
-        fs::copy(item, box / "bare" / folder, fs::copy_options::copy_symlinks);
+        fs::copy_file(item, box / "bare" / folder / name);
       }
     }
   }

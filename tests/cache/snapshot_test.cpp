@@ -185,11 +185,11 @@ TEST_CASE("a piece's name stays text") {
 
 TEST_CASE("errors name the user's own file and line") {
   const Sandbox box;
-  box.write("a földer/deep.h", "\n\n#ifdef IN_HEADER\nint broken = ;\n#endif\n");
+  box.write("a földer/deep.h", "\n\n#ifdef IN_HEADER\n#error one\n#endif\n");
   box.write("a földer/common.h", "#pragma once\n#include \"deep.h\"\n");
   const fs::path main = box.write("a földer/main.cl",
                                   "#if 0\n#include \"deep.h\"\n#include \"absent.h\"\n#endif\n"
-                                  "int also_broken = ;\n#include \"reached.h\"\n");
+                                  "#error two\n#include \"reached.h\"\n");
   for_each_real_device([&](const Device& device) {
     const Error error = error_of([&] {
       (void)device.build(
