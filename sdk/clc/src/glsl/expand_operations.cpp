@@ -2,6 +2,7 @@
 #include "passes.hpp"
 
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 
 namespace kiln::clc::glsl {
 
@@ -207,6 +208,13 @@ Value* expand_intrinsic(Builder& builder, IntrinsicInst& call) {
 
 Value* expand_operation(Builder& builder, Instruction& instruction) {
   if (auto* call = dyn_cast<IntrinsicInst>(&instruction)) return expand_intrinsic(builder, *call);
+  // The optimiser's spelling of `(long)(int)x`, in which drivers miss that 32 bits are enough.
+  using namespace PatternMatch;
+  Value* wide = nullptr;
+  if (instruction.getType()->isIntegerTy(64) &&
+      match(&instruction, m_AShr(m_Shl(m_Value(wide), m_SpecificInt(32)), m_SpecificInt(32)))) {
+    return builder.CreateSExt(builder.CreateTrunc(wide, builder.getInt32Ty()), wide->getType());
+  }
   if (instruction.getOpcode() != Instruction::SRem) return nullptr;
   // Vulkan leaves the remainder of negative operands undefined.
   Value* a = instruction.getOperand(0);

@@ -200,7 +200,8 @@ std::string Expressions::compute(const Instruction& instruction) const {
     case Instruction::Select:  // `?:` would be a branch.
       return substitute("mix($2, $1, $0)", instruction);
     case Instruction::ExtractElement:
-      return substitute("$0[uint($1)]", instruction);
+      return substitute("$0.", instruction) +
+             "xyzw"[cast<ConstantInt>(instruction.getOperand(1))->getZExtValue()];
     case Instruction::FNeg:
       return substitute("(-$0)", instruction);
     case Instruction::Freeze:
@@ -234,7 +235,10 @@ std::string Expressions::binary(const Instruction& instruction) const {
   const Symbol* row = find_operator(binary_operators, instruction.getOpcode());
   if (row == nullptr) reject_operation(instruction);
   std::string right = row->is_signed && !instruction.isShift() ? as_signed(b) : as_unsigned(b);
-  if (instruction.isShift() && is_long(type)) right = call_text("uint", right);
+  if (instruction.isShift() && is_long(type)) {
+    const auto* count = dyn_cast<ConstantInt>(b);
+    right = count != nullptr ? std::to_string(count->getZExtValue()) : call_text("uint", right);
+  }
   const std::string result = row->is_signed
                                  ? call_text(unsigned_type(type), as_signed(a) + row->text + right)
                                  : "(" + as_unsigned(a) + row->text + right + ")";

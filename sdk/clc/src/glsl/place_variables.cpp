@@ -63,6 +63,7 @@ void place_private_variables(Function& kernel) {
       replace(*variable, pool.allocate(variable->getType(), bytes, variable->getAlign()));
     }
   }
+  // Even if empty: code that never runs may read through a null pointer.
   declare_words(kernel, private_pool, pool.size());
 }
 
