@@ -33,7 +33,7 @@ const std::vector<Symbol> grammar = {
     {'b', {"min", "max", "add_sat", "sub_sat", "hadd", "rotate", "mul_hi"}, {}},
     // Integers.
     {'e',
-     {"$v", "$v", "$v", "$v", "$k", "get_local_id(0)"},
+     {"$v", "$v", "$v", "$v", "$k", "s->id"},
      {"$v",
       "(@T)((@U)$e $o (@U)$e)",
       "(@T)((@U)$e $o (@U)$e)",
@@ -52,14 +52,14 @@ const std::vector<Symbol> grammar = {
       "($c ? (@T)$e : (@T)$e)",
       "(int)$c",
       "FIELD(@P, @T, $e)",
-      "FIELD(s->table, @T, $e)",
+      "FIELD(table, @T, $e)",
       "array[(uint)$e % 7]",
       "as_uint((float)$f)",
       "convert_@T_sat_rte($f)",
       "(@T)((@T@V)((@T)$e) ^ VECTOR(@P, @T, @V, $e)).s1",
       "as_long(as_short4((long)$e).zxwy)",
       "any(as_char4((uint)$e) $r as_char4(s->v.y))",
-      "(int)(@P $r @P + (uint)$e % 2)"}},
+      "(int)(s->@P $r s->@P + (uint)$e % 2)"}},
     // Conditions.
     {'c',
      {"($v & @N)", "((@T)$v $r (@T)$v)"},
@@ -73,11 +73,11 @@ const std::vector<Symbol> grammar = {
     {'s',
      {"$v ^= $e;", "$v = $e;", "$v = (ulong)$v * 31 + $e;", "FIELD(@P, @T, $e) = $e;",
       "FIELD(@P, @T, $e) ^= $e;", "array[(uint)$e % 7] += $e;",
-      "SET_VECTOR(@P, @T, @V, $e, (@T@V)((@T)$e) ^ VECTOR(s->table, @T, @V, $e));",
+      "SET_VECTOR(@P, @T, @V, $e, (@T@V)((@T)$e) ^ VECTOR(table, @T, @V, $e));",
       "s->v = s->v.wzxy $o (uint4)((uint)$e, (uint)$e, s->v.lo);",
-      "@P = @P_choices + (uint)$e % 3 * 16;", "s->own = $c ? s->spare : s->own_choices;",
-      "s->table = $c ? (constant uchar*)table + 32 : s->extra;", "BLOCK(@P) = BLOCK(s->table);",
-      "BLOCK(s->spare) = BLOCK(@P);", "{ const uint old = s->c; s->c = s->g; s->g = old; }",
+      "s->@P = s->@P_choices + (uint)$e % 3 * 16;", "s->own = $c ? s->spare : s->own_choices;",
+      "s->table = $c ? (constant uchar*)table + 32 : s->extra;", "BLOCK(@P) = BLOCK(table);",
+      "BLOCK(spare) = BLOCK(@P);", "{ const uint old = s->c; s->c = s->g; s->g = old; }",
       "atomic_add(s->counters, (int)$e);", "atomic_max(s->counters + 1, (int)$e);",
       "if ($c && s->fuel-- > 0) goto $L;", "if ($c && $c) return;", "$X"},
      {"$s", "if ($c) {\n$B}", "if ($c) {\n$B} else {\n$B}",
@@ -92,15 +92,17 @@ constexpr std::string_view program_head = R"(#pragma OPENCL FP_CONTRACT OFF
 ALIAS(char) ALIAS(uchar) ALIAS(short) ALIAS(ushort) ALIAS(int) ALIAS(uint) ALIAS(long) ALIAS(ulong)
 typedef struct __attribute__((may_alias)) { uchar tag[2]; short parts[5]; uint last; } any_Block;
 
+#define SPACE_own private
+#define SPACE_spare private
+#define SPACE_shared local
+#define SPACE_far global
+#define SPACE_table constant
+
 // Each pointer has 32 bytes after it, and is aligned to 16.
-#define CASTS(SPACE, T) \
-  __attribute__((overloadable)) SPACE any_##T* as_##T##s(SPACE uchar* p) { return (SPACE any_##T*)p; }
-#define SPACES(T) CASTS(private, T) CASTS(local, T) CASTS(global, T) CASTS(constant, T)
-SPACES(char) SPACES(uchar) SPACES(short) SPACES(ushort) SPACES(int) SPACES(uint) SPACES(long)
-SPACES(ulong) SPACES(Block)
-#define FIELD(p, T, i) as_##T##s(p)[(uint)(i) % (32 / sizeof(T))]
-#define BLOCK(p) as_Blocks(p)[1]
-#define LANE(p, T, N, i, k) as_##T##s(p)[(uint)(i) % (32 / sizeof(T) - N + 1) + k]
+#define AS(p, T) ((SPACE_##p any_##T*)s->p)
+#define FIELD(p, T, i) AS(p, T)[(uint)(i) % (32 / sizeof(T))]
+#define BLOCK(p) AS(p, Block)[1]
+#define LANE(p, T, N, i, k) AS(p, T)[(uint)(i) % (32 / sizeof(T) - N + 1) + k]
 #define VECTOR(p, T, N, i) VECTOR##N(p, T, i)
 #define VECTOR2(p, T, i) (T##2)(LANE(p, T, 2, i, 0), LANE(p, T, 2, i, 1))
 #define VECTOR3(p, T, i) (T##3)(LANE(p, T, 3, i, 0), LANE(p, T, 3, i, 1), LANE(p, T, 3, i, 2))
@@ -120,7 +122,7 @@ constant ulong table[8] __attribute__((aligned(16))) = {
 typedef struct {
   char a; ushort b; uint c; int d; long e; ulong f; uint g; uchar h;
   uint4 v;
-  int fuel;
+  int fuel, id;
   private uchar *own, *own_choices, *spare;
   local uchar *shared, *shared_choices;
   global uchar *far, *far_choices;
@@ -146,7 +148,7 @@ kernel void test(global ulong* memory, constant ulong* extra) {
   barrier(CLK_LOCAL_MEM_FENCE);
 
   State state = {mine[8], mine[9], mine[10], mine[11], mine[12], mine[13], mine[14], mine[15],
-                 (uint4)(id, 1, 2, 3), 12, (uchar*)own, (uchar*)own, (uchar*)spare,
+                 (uint4)(id, 1, 2, 3), 12, id, (uchar*)own, (uchar*)own, (uchar*)spare,
                  (local uchar*)shared[id], (local uchar*)shared[id],
                  (global uchar*)mine, (global uchar*)mine,
                  (constant uchar*)table, (constant uchar*)extra, counters};
@@ -185,7 +187,9 @@ class Generator {
     std::string body;
     for (int i = 0; i < 3; ++i) body += block(2);
     while (labels_ < label_count) body += label();
-    std::string head = "\nvoid " + std::string(name) + "(State* s, uint* array) {\n";
+    // PoCL crashes on a kernel that holds both barriers and loops with two ways in.
+    std::string head =
+        "\n__attribute__((noinline)) void " + std::string(name) + "(State* s, uint* array) {\n";
     // A goto may enter a loop from the side, so its counter always has a value.
     for (unsigned i = 0; i < counters_; ++i) head += "uint i" + std::to_string(i) + " = 0;\n";
     return head + body + "}\n";
@@ -230,7 +234,7 @@ class Generator {
   std::string expand(std::string_view rule, char parent, int depth) {
     static constexpr std::array types = {"char", "uchar", "short", "ushort",
                                          "int",  "uint",  "long",  "ulong"};
-    static constexpr std::array pointers = {"s->own", "s->shared", "s->far"};
+    static constexpr std::array pointers = {"own", "shared", "far"};
     const std::string_view type = types[below(types.size())];
     const std::map<char, std::string> choices = {
         {'T', std::string(type)},

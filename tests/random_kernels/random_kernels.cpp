@@ -83,7 +83,8 @@ TEST_CASE("ptxas assembles the PTX of random kernels") {
   if (!std::filesystem::exists(ptxas)) return skip("there is no CUDA toolkit");
   for (const std::uint64_t seed : seeds()) {
     CAPTURE(seed);
-    const Outcome ptx = run_compiler(generate(seed), {"--output=ptx", "--feature=sm=90"});
+    const Outcome ptx =
+        run_compiler(generate(seed), {"--output=ptx", "--feature=sm=90", "--option=-w"});
     REQUIRE_MESSAGE(ptx.status == 0, ptx.err);
     write_file(folder / "test.ptx", ptx.out);
     const Outcome cubin = run({ptxas, "-arch=sm_90", "-O1", "test.ptx"}, {}, folder.path());

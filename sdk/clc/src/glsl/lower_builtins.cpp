@@ -25,8 +25,8 @@ constexpr auto builtins = std::to_array<Builtin>({
     {"llvm.rint", "roundEven($0)"},
     {"llvm.nearbyint", "roundEven($0)"},
     {"llvm.roundeven", "roundEven($0)"},
-    {"llvm.round.f32", "round_float($0)"},
-    {"llvm.round.f64", "round_double($0)"},
+    {"llvm.round.f32", "trunc(plus_half_float($0))"},
+    {"llvm.round.f64", "trunc(plus_half_double($0))"},
     {"llvm.sqrt", "sqrt($0)"},
     {"llvm.fma", "fma($0, $1, $2)"},
     {"llvm.fmuladd", "fma($0, $1, $2)"},
@@ -76,13 +76,17 @@ constexpr auto global_fences = std::to_array<Builtin>({
     {"__kiln_fence", "memoryBarrier()"},
 });
 
-/// lavapipe's `fma` rounds twice, and its `roundEven` is wrong for doubles.
+/// lavapipe's `fma` rounds twice, and it rounds large doubles to integers wrongly.
 constexpr auto lavapipe_builtins = std::to_array<Builtin>({
     {"llvm.fma.f32", "fma_in_double($0, $1, $2)"},
     {"llvm.fma.f64", "compensated_fma($0, $1, $2)"},
     {"llvm.rint.f64", "round_even_double($0)"},
     {"llvm.nearbyint.f64", "round_even_double($0)"},
     {"llvm.roundeven.f64", "round_even_double($0)"},
+    {"llvm.floor.f64", "floor_double($0)"},
+    {"llvm.ceil.f64", "(-floor_double(-$0))"},
+    {"llvm.trunc.f64", "trunc_double($0)"},
+    {"llvm.round.f64", "trunc_double(plus_half_double($0))"},
 });
 
 constexpr auto correctly_rounded_builtins = std::to_array<Builtin>({

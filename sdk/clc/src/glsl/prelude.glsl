@@ -84,17 +84,17 @@ double with_sign_of(double x, double magnitude) {
   return uint64BitsToDouble(doubleBitsToUint64(x) & (1ul << 63) | doubleBitsToUint64(magnitude));
 }
 
-//: round_float
-// Adds the number just below a half, so that the sum is never rounded up too far.
-float round_float(float x) {
+//: plus_half_float
+// Moves `x` away from zero by the number just below a half, so that it is never rounded too far.
+float plus_half_float(float x) {
   precise float moved = x + uintBitsToFloat(floatBitsToUint(x) & 0x80000000u | 0x3effffffu);
-  return trunc(moved);
+  return moved;
 }
 
-//: round_double
-double round_double(double x) {
+//: plus_half_double
+double plus_half_double(double x) {
   precise double moved = x + with_sign_of(x, uint64BitsToDouble(0x3fdffffffffffffful));
-  return trunc(moved);
+  return moved;
 }
 
 //: round_even_double
@@ -103,6 +103,15 @@ double round_even_double(double x) {
   precise double whole = (abs(x) + no_fraction) - no_fraction;
   return mix(x, with_sign_of(x, whole), abs(x) < no_fraction);
 }
+
+//: floor_double
+double floor_double(double x) {
+  precise double nearest = round_even_double(x), below = nearest - 1.0lf;
+  return mix(nearest, below, nearest > x);
+}
+
+//: trunc_double
+double trunc_double(double x) { return with_sign_of(x, floor_double(abs(x))); }
 
 //: exact_sum
 // The rounded sum, and what the rounding lost.
