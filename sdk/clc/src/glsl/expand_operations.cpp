@@ -3,6 +3,7 @@
 
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 
 namespace kiln::clc::glsl {
 
@@ -156,6 +157,17 @@ Value* convert_saturating(Builder& builder, Value* real, Type* type, bool is_sig
   return result;
 }
 
+Value* reduce_lanes(Builder& builder, Value* vector, Intrinsic::ID reduction) {
+  const auto opcode =
+      static_cast<Instruction::BinaryOps>(getArithmeticReductionInstruction(reduction));
+  Value* result = builder.CreateExtractElement(vector, std::uint64_t{0});
+  for (unsigned lane = 1; lane < cast<FixedVectorType>(vector->getType())->getNumElements();
+       ++lane) {
+    result = builder.CreateBinOp(opcode, result, builder.CreateExtractElement(vector, lane));
+  }
+  return result;
+}
+
 Value* expand_intrinsic(Builder& builder, IntrinsicInst& call) {
   if (call.arg_empty()) return nullptr;
   Value* a = call.getArgOperand(0);
@@ -199,6 +211,12 @@ Value* expand_intrinsic(Builder& builder, IntrinsicInst& call) {
     case Intrinsic::fptosi_sat:
     case Intrinsic::fptoui_sat:
       return convert_saturating(builder, a, call.getType(), id == Intrinsic::fptosi_sat);
+    case Intrinsic::vector_reduce_add:
+    case Intrinsic::vector_reduce_mul:
+    case Intrinsic::vector_reduce_and:
+    case Intrinsic::vector_reduce_or:
+    case Intrinsic::vector_reduce_xor:
+      return reduce_lanes(builder, a, id);
     case Intrinsic::canonicalize:
       return a;
     default:
