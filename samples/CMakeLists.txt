@@ -1,4 +1,5 @@
 add_subdirectory(saxpy)
+add_subdirectory(saxpy_c)
 add_subdirectory(lbm)
 add_subdirectory(blas)
 add_subdirectory(sparse)
