@@ -28,3 +28,5 @@ if(KILN_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+include(cmake/Install.cmake)
