@@ -21,18 +21,23 @@ std::string declaration(const Parameter& parameter) {
          (parameter.name.empty() ? "" : " " + parameter.name);
 }
 
+/// PTX shows a pointer, and sometimes a real number, as an integer of its width.
+bool is_hidden(const Parameter& parameter) {
+  return parameter.kind == ParameterKind::opaque && !is_floating(parameter.type.scalar);
+}
+
 Type declared_type(const Parameter& parameter) {
-  return parameter.kind == ParameterKind::opaque ? Type{} : parameter.type;
+  return is_hidden(parameter) ? Type{} : parameter.type;
 }
 
 bool is_generated(const Value& value) {
   return value.form >= Value::Form::zeros && value.form <= Value::Form::random;
 }
 
-/// An opaque parameter of a pointer's size takes a buffer, unless it is given a single number, or
+/// A hidden parameter of a pointer's size takes a buffer, unless it is given a single number, or
 /// a raw file of exactly that size.
 bool takes_buffer(const Parameter& parameter, const Value& value) {
-  if (parameter.kind != ParameterKind::opaque) return parameter.kind == ParameterKind::buffer;
+  if (!is_hidden(parameter)) return parameter.kind == ParameterKind::buffer;
   if (parameter.type.size != pointer_size) return false;
   if (value.form == Value::Form::numbers) return value.is_list;
   std::error_code ignored;

@@ -1,0 +1,94 @@
+#include "command.hpp"
+
+namespace kiln::test {
+
+TEST_CASE("devices lists each device, and why a backend is missing") {
+  Workspace space;
+  const std::string selector = devices().front().info().selector;
+  const auto report = space.json("devices");
+  CHECK(report["chosen"] == selector);
+  CHECK(report["devices"].size() == list_devices().devices.size());
+  for (const char* key : {"selector", "backend", "name", "type"})
+    CHECK(report["devices"][0][key].is_string());
+
+  space.environment["KILN_BACKENDS"] = "none";
+  const auto bare = space.json("devices");
+  CHECK(bare["devices"].empty());
+  CHECK_CONTAINS(bare["unavailable"][0]["reason"].get<std::string>(), "KILN_BACKENDS");
+  CHECK_CONTAINS(space.failure("devices --device " + selector), "KILN_BACKENDS");
+}
+
+TEST_CASE("wrong usage exits with 2, and says what is wrong") {
+  const Workspace space;
+  const std::pair<const char*, const char*> cases[] = {
+      {"frobnicate", "frobnicate"},
+      {"cache", "list, stats"},
+      {"build", "FILE"},
+      {"build kernels.cl --bogus", "--bogus"},
+      {"build kernels.cl -D 1x=2", "1x"},
+      {"run kernels.cl", "--global"},
+      {"run kernels.cl --global 1,2,3,4", "three dimensions"},
+      {"run kernels.cl --global -4", "negative"},
+      {"run kernels.cl --global many", "many"},
+      {"run kernels.cl --global 4 --local 2,2", "dimensions"},
+      {"run kernels.cl --global 4 --arg x", "P=VALUE"},
+      {"run kernels.cl --global 4 --arg x=iota:many", "'many'"},
+      {"run kernels.cl --global 4 --kernel ids --id 0", "not both"},
+      {"run kernels.cl --global 4 --repeat 0", "--repeat"},
+      {"tune kernels.cl --global 4", "--try"},
+      {"tune kernels.cl --global 4 --try A=1 --where A<", "A<"},
+      {"bundle kernels.cl", "-o"},
+      {"bundle kernels.cl -o ./kernels.cl", "overwrite"},
+      {"cache prune --max-size lots", "lots"},
+  };
+  for (const auto& [arguments, message] : cases)
+    CHECK_CONTAINS(space.failure(arguments, 2), message);
+
+  const Outcome help = space.kiln("run --help");
+  CHECK(help.status == 0);
+  CHECK_CONTAINS(help.out, "--device");
+}
+
+TEST_CASE("build lists the kernels, hits the cache and explains a miss") {
+  for_each_opencl_c_device([](const Device& device) {
+    const Workspace space(device);
+    const auto cold = space.json("build tunable.cl -D STEP=1 --code");
+    CHECK(cold["origin"] == "compiled");
+    CHECK(cold["kernels"][0]["id"] == 0);
+    CHECK(cold["kernels"][0]["name"] == "twice");
+    CHECK(compact(cold["kernels"][0]["parameters"]) ==
+          R"([{"kind":"buffer","name":"x","type":"float*"}])");
+    CHECK(cold["kernels"][0]["code_size"] > 0);
+
+    const auto warm = space.json("build -DSTEP tunable.cl --code");
+    CHECK(warm["origin"] == "disk");
+    CHECK(warm["kernels"] == cold["kernels"]);
+    CHECK_CONTAINS(compact(space.json("build tunable.cl -D STEP=2 --explain")["explanation"]),
+                   "STEP");
+    CHECK_CONTAINS(space.failure("build tunable.cl -D STEP=3"), "tunable.cl:3");
+    CHECK_CONTAINS(space.failure("build absent.cl"), "absent.cl");
+  });
+}
+
+TEST_CASE("a bundle runs with no source, compiler or cache") {
+  for_each_opencl_c_device([](const Device& device) {
+    Workspace space(device);
+    space.json("bundle tunable.cl -D STEP=1 -o app.bundle");
+    space.json("bundle tunable.cl -D STEP=2 --append -o app.bundle");
+    CHECK_CONTAINS(space.failure("bundle tunable.cl -D STEP=3 --append -o app.bundle"),
+                   "three is refused");
+    CHECK_CONTAINS(space.failure("bundle tunable.cl -D STEP=1 --append -o kernels.cl"),
+                   "kernels.cl");
+    CHECK(space.json("bundle --list app.bundle")["programs"].size() == 2);
+
+    std::filesystem::remove(space / "tunable.cl");
+    space.environment["KILN_CACHE"] = "off";
+    space.environment["KILN_CLC"] = (space / "absent").string();
+    const auto report =
+        space.json("run tunable.cl -D STEP=2 --bundle app.bundle --global 1 --arg x=3,4 --print x");
+    CHECK(report["origin"] == "bundle");
+    CHECK(compact(report["outputs"]["x"]) == "[6.0,8.0]");
+  });
+}
+
+}  // namespace kiln::test

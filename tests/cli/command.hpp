@@ -1,0 +1,50 @@
+#pragma once
+
+#include <kiln/support/text.hpp>
+#include <nlohmann/json.hpp>
+
+#include "test_support.hpp"
+
+namespace kiln::test {
+
+/// A folder with a copy of tests/data/cli, in which to run `kiln` with a cache of its own.
+class Workspace : public TempFolder {
+ public:
+  explicit Workspace(const Device& device = devices().front())
+      : environment{{"KILN_DEVICE", device.info().selector},
+                    {"KILN_CACHE_DIR", (path() / "cache").string()}} {
+    std::filesystem::copy(data_path("cli"), path());
+  }
+
+  /// `arguments` are separated by single spaces.
+  [[nodiscard]] Outcome kiln(const std::string& arguments) const {
+    std::vector<std::string> command{"kiln"};
+    for (const std::string_view word : support::split(arguments, ' ')) command.emplace_back(word);
+    return run(command, environment, path());
+  }
+
+  /// Runs with --json, which must print one document, and exit with `status`.
+  nlohmann::json json(const std::string& arguments, int status = 0) const {  // NOLINT(*-nodiscard)
+    const Outcome outcome = kiln(arguments + " --json");
+    REQUIRE_MESSAGE(outcome.status == status, "kiln ", arguments, ": ", outcome.err);
+    return nlohmann::json::parse(outcome.out);
+  }
+
+  /// The message of a command that must exit with `status`.
+  [[nodiscard]] std::string failure(const std::string& arguments, int status = 1) const {
+    return json(arguments, status).at("error");
+  }
+
+  Environment environment;
+};
+
+inline std::string compact(const nlohmann::json& value) { return value.dump(); }
+
+inline void for_each_opencl_c_device(const std::function<void(const Device&)>& body) {
+  for_each_device([&](const Device& device) {
+    if (!device.info().accepts(language::opencl_c)) return skip("the device takes no OpenCL C");
+    body(device);
+  });
+}
+
+}  // namespace kiln::test
