@@ -35,8 +35,9 @@ std::string signature(const backend::KernelInfo& kernel) {
   return kernel.name + "(" + text + ")";
 }
 
-std::string as_text(const backend::Binary& binary) {
-  std::string text = binary.image;
+std::string as_text(const backend::Binary& binary, const Request& request) {
+  // The image of GLSL kernels is their constant data.
+  std::string text = request.output == "glsl" && request.stop_after.empty() ? "" : binary.image;
   for (const backend::KernelInfo& kernel : binary.kernels) {
     text += "// " + signature(kernel) + "\n" + kernel.data;
   }
@@ -57,7 +58,7 @@ int run(std::span<const std::string_view> arguments) {
     const backend::Binary binary = compile(request, (*source)->getBuffer().str());
     const bool text = request.text || !request.stop_after.empty();
     if (text) std::fputs(binary.log.c_str(), stderr);
-    const std::string output = text ? as_text(binary) : backend::encode(binary);
+    const std::string output = text ? as_text(binary, request) : backend::encode(binary);
     if (std::fwrite(output.data(), 1, output.size(), stdout) != output.size() ||
         std::fflush(stdout) != 0) {
       throw std::runtime_error("cannot write to standard output");

@@ -37,7 +37,7 @@ class TranslateAction : public clang::ASTFrontendAction {
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& clang,
                                                         llvm::StringRef name) override {
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
-    consumers.push_back(make_kernel_finder(target_, context_ != nullptr, binary_.kernels));
+    consumers.push_back(make_kernel_finder(binary_.kernels));
     if (context_ != nullptr) {
       if (target_.constant_is_global) AddressSpaceAccess::make_constant_global(clang.getTarget());
       generator_ = clang::CreateLLVMCodeGen(
@@ -80,13 +80,13 @@ void configure(clang::CompilerInstance& clang, const Request& request, const Tar
 
 std::unique_ptr<llvm::Module> run_clang(const Request& request, const Target& target,
                                         const std::string& source, llvm::LLVMContext* context,
-                                        backend::Binary& binary) {
+                                        backend::Binary& binary, bool skip_bodies = false) {
   llvm::raw_string_ostream log(binary.log);
   clang::CompilerInstance clang;
   clang.createDiagnostics(new clang::TextDiagnosticPrinter(log, &clang.getDiagnosticOpts()));
   clang.setVerboseOutputStream(std::make_unique<llvm::raw_null_ostream>());
   configure(clang, request, target);
-  clang.getFrontendOpts().SkipFunctionBodies = context == nullptr;
+  clang.getFrontendOpts().SkipFunctionBodies = skip_bodies;
   clang.getFrontendOpts().Inputs = {clang::FrontendInputFile(
       llvm::MemoryBufferRef(source, request.name), clang::InputKind(clang::Language::OpenCL))};
 
@@ -101,7 +101,13 @@ std::unique_ptr<llvm::Module> run_clang(const Request& request, const Target& ta
 
 backend::Binary reflect(const Request& request, const Target& target, const std::string& source) {
   backend::Binary binary;
-  run_clang(request, target, source, nullptr, binary);
+  try {
+    run_clang(request, target, source, nullptr, binary);
+  } catch (const BuildError&) {
+    if (binary.log.find(unsupported_phrase) != std::string::npos) throw;
+    binary = {};
+    run_clang(request, target, source, nullptr, binary, /*skip_bodies=*/true);
+  }
   return binary;
 }
 

@@ -10,8 +10,8 @@ class LLVMContext;
 
 namespace kiln::clc {
 
-/// Finds the kernels and their parameters. Function bodies are skipped, so they may use whatever
-/// the device's own compiler knows. Throws `BuildError`.
+/// Finds the kernels and their parameters. Errors in function bodies are ignored, since those may
+/// use whatever the device's own compiler knows. Throws `BuildError`.
 backend::Binary reflect(const Request& request, const Target& target, const std::string& source);
 
 /// Turns the source into unoptimised IR, and fills in `binary`'s kernels and log. Throws

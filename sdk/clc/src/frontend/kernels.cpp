@@ -3,6 +3,7 @@
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
+#include <clang/AST/Expr.h>
 #include <clang/Basic/Diagnostic.h>
 
 namespace kiln::clc {
@@ -59,8 +60,7 @@ Parameter describe(const clang::ParmVarDecl& declaration) {
   const clang::QualType type = declaration.getType().getCanonicalType();
   const std::string name = declaration.getName().str();
   if (!type->isPointerType()) {
-    const auto kind = type->isOpenCLSpecificType() ? ParameterKind::opaque : ParameterKind::value;
-    return {name, name_of(type, context), kind, layout_of(type, context)};
+    return {name, name_of(type, context), ParameterKind::value, layout_of(type, context)};
   }
   const clang::QualType element = type->getPointeeType();
   const bool local = element.getAddressSpace() == clang::LangAS::opencl_local;
@@ -79,56 +79,79 @@ backend::KernelInfo describe(const clang::FunctionDecl& function) {
   return kernel;
 }
 
+void refuse(const clang::ASTContext& context, clang::SourceLocation where,
+            const std::string& what) {
+  clang::DiagnosticsEngine& diagnostics = context.getDiagnostics();
+  diagnostics.Report(where, diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Error, "%0 %1"))
+      << llvm::StringRef(unsupported_phrase) << what;
+}
+
+class RecursionFinder {
+ public:
+  void search(const clang::FunctionDecl& function) {
+    if (!in_progress_.try_emplace(&function, true).second) return;
+    search(function.getBody());
+    in_progress_[&function] = false;
+  }
+
+ private:
+  void search(const clang::Stmt* statement) {
+    if (statement == nullptr) return;
+    for (const clang::Stmt* child : statement->children()) search(child);
+    const auto* call = llvm::dyn_cast<clang::CallExpr>(statement);
+    const clang::FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
+    if (callee == nullptr || !callee->hasBody(callee)) return;
+    if (in_progress_.lookup(callee)) {
+      refuse(
+          callee->getASTContext(), call->getExprLoc(),
+          "recursion, which OpenCL C forbids; turn '" + callee->getName().str() + "' into a loop");
+    }
+    search(*callee);
+  }
+
+  llvm::DenseMap<const clang::FunctionDecl*, bool> in_progress_;
+};
+
 class KernelFinder : public clang::ASTConsumer {
  public:
-  KernelFinder(const Target& target, bool for_code, std::vector<backend::KernelInfo>& kernels)
-      : target_(target), for_code_(for_code), kernels_(kernels) {}
+  explicit KernelFinder(std::vector<backend::KernelInfo>& kernels) : kernels_(kernels) {}
 
   void HandleTranslationUnit(clang::ASTContext& context) override {
     if (context.getDiagnostics().hasErrorOccurred()) return;
     for (const clang::Decl* declaration : context.getTranslationUnitDecl()->decls()) {
       if (llvm::isa<clang::FileScopeAsmDecl>(declaration)) {
-        refuse(*declaration, "assembly outside a function is");
+        refuse(context, declaration->getLocation(), "assembly outside a function");
       }
       const auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
       if (function != nullptr && function->hasAttr<clang::OpenCLKernelAttr>() &&
           function->isThisDeclarationADefinition()) {
-        add(*function);
+        add(*function, context);
       }
     }
   }
 
  private:
-  void add(const clang::FunctionDecl& function) {
+  void add(const clang::FunctionDecl& function, const clang::ASTContext& context) {
     if (function.hasAttr<clang::OverloadableAttr>() || function.hasAttr<clang::AsmLabelAttr>()) {
-      refuse(function, "a kernel that is overloaded or renamed is");
+      refuse(context, function.getLocation(), "kernels that are overloaded or renamed");
     }
     for (const clang::ParmVarDecl* parameter : function.parameters()) {
       if (parameter->getType()->isOpenCLSpecificType()) {
-        refuse(*parameter, "images and samplers are");
+        refuse(context, parameter->getLocation(), "images and samplers; use a buffer");
       }
     }
+    recursion_.search(function);
     kernels_.push_back(describe(function));
   }
 
-  void refuse(const clang::Decl& where, const char* what) const {
-    if (!for_code_) return;
-    clang::DiagnosticsEngine& diagnostics = where.getASTContext().getDiagnostics();
-    const unsigned id =
-        diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Error, "%0 not supported on %1");
-    diagnostics.Report(where.getLocation(), id) << what << llvm::StringRef(target_.name);
-  }
-
-  const Target& target_;
-  bool for_code_;
   std::vector<backend::KernelInfo>& kernels_;
+  RecursionFinder recursion_;
 };
 
 }  // namespace
 
-std::unique_ptr<clang::ASTConsumer> make_kernel_finder(const Target& target, bool for_code,
-                                                       std::vector<backend::KernelInfo>& kernels) {
-  return std::make_unique<KernelFinder>(target, for_code, kernels);
+std::unique_ptr<clang::ASTConsumer> make_kernel_finder(std::vector<backend::KernelInfo>& kernels) {
+  return std::make_unique<KernelFinder>(kernels);
 }
 
 }  // namespace kiln::clc

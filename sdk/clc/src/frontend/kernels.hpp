@@ -1,6 +1,6 @@
 #pragma once
 
-#include "target.hpp"
+#include <kiln/backend/binary.hpp>
 
 #include <memory>
 
@@ -10,9 +10,12 @@ class ASTConsumer;
 
 namespace kiln::clc {
 
-/// Makes a consumer that appends each kernel of the source to `kernels`. With `for_code`, it also
-/// reports the declarations that the target cannot compile.
-std::unique_ptr<clang::ASTConsumer> make_kernel_finder(const Target& target, bool for_code,
-                                                       std::vector<backend::KernelInfo>& kernels);
+/// Starts each error that holds on every backend. The OpenCL plugin looks for it, to tell these
+/// from errors in code that only the driver's compiler understands.
+inline constexpr std::string_view unsupported_phrase = "Kiln does not support";
+
+/// Makes a consumer that appends each kernel of the source to `kernels`, and reports images,
+/// samplers and recursion.
+std::unique_ptr<clang::ASTConsumer> make_kernel_finder(std::vector<backend::KernelInfo>& kernels);
 
 }  // namespace kiln::clc

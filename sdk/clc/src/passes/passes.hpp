@@ -11,7 +11,7 @@ inline constexpr std::string_view was_restrict_attribute = "kiln-restrict";
 
 /// Hides everything but the kernels, and drops what they do not reach.
 void internalise(Program& program);
-/// Reports recursion, and whatever else the target cannot run.
+/// Reports whatever the target cannot run.
 void reject_unsupported(Program& program);
 /// Copies in each built-in that the program calls, from the first library that defines it.
 void link_builtins(Program& program);

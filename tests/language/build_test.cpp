@@ -1,0 +1,155 @@
+#include <unistd.h>
+
+#include <cstdio>
+#include <test_support.hpp>
+
+namespace kiln::test {
+namespace {
+
+/// Calls `body` for each device whose OpenCL C goes through kiln-clc's code generation.
+void for_each_translated(const std::function<void(const Device&)>& body) {
+  for_each_device([&](const Device& device) {
+    if (device.info().backend == "opencl") return skip("the driver's own compiler decides this");
+    body(device);
+  });
+}
+
+/// The fault is on line 2 of `text`.
+void check_refused(const Device& device, const std::string& text, const std::string& reason) {
+  CAPTURE(text);
+  const Error error = error_of([&] {
+    static_cast<void>(device.build(
+        Source::string("// A first piece.\n\n\n", "first.cl").add_string(text, "mine.cl")));
+  });
+  CHECK(error.code() == ErrorCode::build_failed);
+  CHECK_CONTAINS(error.what(), "mine.cl:2:");
+  CHECK_CONTAINS(error.what(), reason);
+}
+
+std::string printed_by(const std::function<void()>& action) {
+  const TempFolder folder;
+  std::fflush(stdout);
+  const int saved = dup(STDOUT_FILENO);
+  std::FILE* file = std::fopen((folder / "out").c_str(), "w");
+  REQUIRE(file != nullptr);
+  dup2(fileno(file), STDOUT_FILENO);
+  const auto restore = [&](std::FILE* captured) {
+    std::fflush(stdout);
+    dup2(saved, STDOUT_FILENO);
+    close(saved);
+    std::fclose(captured);
+  };
+  {
+    const std::unique_ptr<std::FILE, decltype(restore)> guard(file, restore);
+    action();
+  }
+  return read_file(folder / "out");
+}
+
+}  // namespace
+
+TEST_CASE("what is not supported is an error at the user's line") {
+  for_each_device([](const Device& device) {
+    check_refused(device, "\nkernel void k(read_only image2d_t i) {}", "images and samplers");
+    check_refused(device, "\nkernel void k(sampler_t s) {}", "images and samplers");
+    check_refused(device,
+                  "int f(int n) {\n  return n < 2 ? 1 : n * f(n - 1); }\n"
+                  "kernel void k(global int* x) { *x = f(*x); }",
+                  "recursion");
+    if (device.info().backend == "opencl") return;  // Its driver words the other errors.
+    check_refused(device, "int f(int); kernel void k(global int* x) {\n  *x = f(1); }",
+                  "not defined");
+    check_refused(device, "kernel void k(global half* x) {\n  *x = *x + *x; }", "half");
+    check_refused(device, "kernel void k(global int* x) {\n  *x = y; }", "undeclared");
+    if (device.info().backend != "spirv") return;
+    check_refused(device, "kernel void k() {\n  printf(\"hello\"); }", "printf on Vulkan");
+    check_refused(device, "kernel void k() {\n  __asm__ volatile(\"exit;\"); }", "assembly");
+  });
+}
+
+TEST_CASE("macros describe the device") {
+  constexpr std::string_view text = R"(
+    kernel void k(global int* out) {
+      out[0] = __OPENCL_VERSION__ >= 120 && __ENDIAN_LITTLE__;
+    #ifdef cl_khr_fp64
+      out[1] = 1;
+    #endif
+    #ifdef cl_khr_int64_base_atomics
+      out[2] = 1;
+    #endif
+    #ifdef cl_khr_subgroups
+      out[3] = KILN_SUB_GROUP_SIZE;
+    #endif
+    #if defined(KILN_CUDA)
+      out[4] = 'c';
+    #elif defined(KILN_VULKAN)
+      out[4] = 's';
+    #elif defined(KILN_OPENCL)
+      out[4] = 'o';
+    #endif
+    })";
+  for_each_device([&](const Device& device) {
+    const DeviceInfo& info = device.info();
+    const auto out = device.zeros<int>(5);
+    device.queue().launch(device.build(Source::string(text)).kernel(0), 1, out);
+    CHECK(out.read() == std::vector<int>{1, info.fp64, info.int64_atomics,
+                                         static_cast<int>(info.sub_group_size), info.backend[0]});
+  });
+}
+
+TEST_CASE("the standard options are accepted and take effect") {
+  constexpr std::string_view text = R"(
+    kernel void k(global int* out) {
+      out[0] = sizeof(1.0);
+      out[1] = __OPENCL_C_VERSION__;
+      out[2] = __FAST_RELAXED_MATH__ + VALUE;
+    #pragma unroll 4
+      for (int i = 0; i < out[2]; ++i) out[3] += i;
+    })";
+  for_each_device([&](const Device& device) {
+    Source source = Source::string(text);
+    for (const char* option :
+         {"-cl-single-precision-constant", "-cl-denorms-are-zero", "-cl-mad-enable",
+          "-cl-no-signed-zeros", "-cl-unsafe-math-optimizations", "-cl-finite-math-only",
+          "-cl-fast-relaxed-math", "-cl-opt-disable", "-cl-std=CL1.1", "-w", "-DVALUE=6"}) {
+      source.option(option);
+    }
+    const auto out = device.zeros<int>(4);
+    device.queue().launch(device.build(source).kernel(0), 1, out);
+    CHECK(out.read() == std::vector{4, 110, 7, 21});
+  });
+}
+
+TEST_CASE("warnings reach the log, and -Werror and unknown options fail the build") {
+  const Source warns = Source::string("kernel void k(global char* x) {\n  *x = 300; }", "warns.cl");
+  for_each_translated([&](const Device& device) {
+    CHECK_CONTAINS(device.build(warns).log(), "warns.cl:2:");
+    const auto failure = [&](const char* option) {
+      return error_of([&] { static_cast<void>(device.build(Source(warns).option(option))); });
+    };
+    CHECK_CONTAINS(failure("-Werror").what(), "warns.cl:2:");
+    CHECK_CONTAINS(failure("-cl-quick").what(), "'-cl-quick' is not supported");
+  });
+}
+
+TEST_CASE("printf on CUDA takes OpenCL's formats") {
+  const std::optional<Device> device = device_on("cuda");
+  if (!device) return;
+  constexpr std::string_view text = R"(
+    kernel void k(global int* status, float x) {
+      *status = printf("%d%% %s %5.2f %ld %hhu %#x|%v3hlg|%v2hhd\n", -3, "text", x, -1L << 40, 257,
+                       255, (float3)(1, x, 3), (char2)(-1, 2));
+      printf("%v16d %v16d %c%d\n", (int16)(1), (int16)(2), 'x', 3);
+    })";
+  const Kernel kernel = device->build(Source::string(text)).kernel(0);
+  const auto status = device->upload(std::vector{7});
+  CHECK(printed_by([&] {
+          device->queue().launch(kernel, 1, status, 2.5F);
+          device->finish();
+        }) ==
+        "-3% text  2.50 -1099511627776 1 0xff|1,2.5,3|-1,2\n"
+        "1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1 2,2,2,2,2,2,2,2,2,2,2,2,2,2,2,2 x3\n");
+  CHECK(status.read() == std::vector{0});
+}
+
+}  // namespace kiln::test

@@ -1,0 +1,113 @@
+#include <random>
+#include <test_support.hpp>
+
+namespace kiln::test {
+namespace {
+
+std::optional<Kernel> optional_kernel(const Device& device, const std::string& file,
+                                      const std::string& name) {
+  for (const Kernel& kernel : device.build(Source::file(data_path("language/" + file))).kernels()) {
+    if (kernel.name() == name) return kernel;
+  }
+  skip("the device lacks the feature that the kernel " + name + " needs");
+  return std::nullopt;
+}
+
+template <class T>
+void check_atomics(const Device& device, const std::string& name) {
+  CAPTURE(name);
+  const std::optional<Kernel> kernel = optional_kernel(device, "atomics.cl", name);
+  REQUIRE((kernel || (sizeof(T) == 8 && !device.info().int64_atomics)));
+  if (!kernel) return;
+
+  using Bits = std::make_unsigned_t<T>;
+  std::mt19937_64 random(sizeof(T));
+  const std::vector<T> start{5, 5, 5, 5, 5, 5, static_cast<T>(-1), 0, 5, 0, 1};
+  std::vector<T> values(64);
+  std::vector<T> expected = start;
+  for (T& value : values) {
+    value = static_cast<T>((random() | 0x110) & ~std::uint64_t{0x220});
+    expected[0] = static_cast<T>(static_cast<Bits>(expected[0]) + value);
+    expected[1] = static_cast<T>(static_cast<Bits>(expected[1]) - value);
+    ++expected[2];
+    --expected[3];
+    expected[4] = std::min(expected[4], value);
+    expected[5] = std::max(expected[5], value);
+    expected[6] &= value;
+    expected[7] |= value;
+    expected[8] ^= value;
+  }
+  // One work-item takes the 1 from the last cell to the one before, and one then swaps it for 2.
+  expected[9] = 2;
+  expected[10] = 0;
+
+  const auto cells = device.allocate<T>(2 * start.size());
+  cells.write(0, start);
+  cells.write(start.size(), start);
+  device.queue().launch(*kernel, Range(64).group(64), device.upload(values), cells);
+  CHECK(cells.read(0, start.size()) == expected);
+  CHECK(cells.read(start.size(), start.size()) == expected);
+}
+
+template <class T>
+void check_real_sum(const Device& device, const std::string& name) {
+  CAPTURE(name);
+  const std::optional<Kernel> kernel = optional_kernel(device, "atomics.cl", name);
+  if (!kernel) return;
+  const auto sums = device.zeros<T>(2);
+  device.queue().launch(*kernel, Range(640).group(64), sums);
+  CHECK(sums.read() == std::vector<T>{640, 10 * 63 * 32});
+}
+
+}  // namespace
+
+TEST_CASE("atomics of 32 and 64 bits work in both spellings and both address spaces") {
+  for_each_device([](const Device& device) {
+    check_atomics<std::int32_t>(device, "atomic_int");
+    check_atomics<std::uint32_t>(device, "atom_uint");
+    check_atomics<std::int64_t>(device, "atom_long");
+    check_atomics<std::uint64_t>(device, "atom_ulong");
+  });
+}
+
+TEST_CASE("kiln_atomic_add sums reals and returns the old value") {
+  for_each_device([](const Device& device) {
+    check_real_sum<float>(device, "sum_float");
+    check_real_sum<double>(device, "sum_double");
+  });
+}
+
+TEST_CASE("sub-group functions agree with local memory, in whole and partial sub-groups") {
+  for_each_device([](const Device& device) {
+    if (device.info().sub_group_size == 0) return skip("the device has no sub-groups");
+    const Program program = device.build(Source::file(data_path("language/sub_groups.cl")));
+    for (const std::string type : {"int", "ulong", "float"}) {
+      for (const Range& range : {Range(32, 2).group(32, 2), Range(70).group(70)}) {
+        CAPTURE(type);
+        CAPTURE(range.dimensions());
+        const std::size_t items = range.global_size()[0] * range.global_size()[1];
+        const auto wrong = device.upload(std::vector(items, -1));
+        device.queue().launch(program.kernel("collectives_" + type), range, wrong, local(128 * 8));
+        int mistakes = 0;
+        for (const int bits : wrong.read()) mistakes |= bits;
+        CHECK(mistakes == 0);
+      }
+    }
+  });
+}
+
+TEST_CASE("a shuffle needs only the lanes that it joins") {
+  for_each_device([](const Device& device) {
+    if (device.info().sub_group_size == 0) return skip("the device has no sub-groups");
+    if (device.info().backend == "opencl")
+      return skip("NVIDIA's OpenCL needs every lane to shuffle");
+    const auto out = device.zeros<int>(64);
+    const Program program = device.build(Source::file(data_path("language/sub_groups.cl")));
+    device.queue().launch(program.kernel("divergent_shuffle"), Range(64).group(64), out);
+    std::vector<int> expected(64);
+    for (int i = 0; i < 64; ++i) expected[i] = (i ^ (i / 2 % 3 % 2)) + i / 2 % 3 * 100;
+    CHECK(out.read() == expected);
+  });
+}
+
+}  // namespace kiln::test

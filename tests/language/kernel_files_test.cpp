@@ -1,0 +1,71 @@
+#include "driver_faults.hpp"
+
+#include <fmt/format.h>
+
+#include <numeric>
+#include <sstream>
+#include <test_support.hpp>
+
+// Each file has one kernel, `test(in, out)`: `in` is the ints 0 to 255, and `out` 256 zeroed ints.
+// Its opening comments give the launch and the first values of `out`.
+namespace kiln::test {
+namespace {
+
+std::vector<int> header_numbers(const std::string& text, const std::string& field) {
+  const std::size_t start = text.find("// " + field + ":");
+  REQUIRE_MESSAGE(start != std::string::npos, "the kernel's header lacks ", field);
+  const std::size_t first = text.find(':', start) + 1;
+  std::istringstream line(text.substr(first, text.find('\n', first) - first));
+  return {std::istream_iterator<int>(line), {}};
+}
+
+void check_kernel_file(const std::filesystem::path& file, const Device& device,
+                       std::future<Program>& build) {
+  const std::string name = file.stem().string();
+  const std::string text = read_file(file);
+  std::vector<int> input(256);
+  std::iota(input.begin(), input.end(), 0);
+  const auto out = device.zeros<int>(256);
+  const Range range =
+      Range(header_numbers(text, "global").at(0)).group(header_numbers(text, "local").at(0));
+  device.queue().launch(build.get().kernel("test"), range, device.upload(input), out);
+
+  const std::vector<int> expected = header_numbers(text, "expect");
+  const std::vector<int> found = out.read(0, expected.size());
+  const std::string report =
+      fmt::format("{} gave\n{}, not\n{}", name, fmt::join(found, " "), fmt::join(expected, " "));
+  if (found != expected && is_driver_fault(device, name)) {
+    MESSAGE("known driver fault: ", report);
+  } else {
+    CHECK_MESSAGE(found == expected, report);
+  }
+}
+
+void check_kernel_files(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> files;
+  for (const auto& entry : std::filesystem::directory_iterator(data_path(folder))) {
+    if (entry.path().extension() == ".cl") files.push_back(entry.path());
+  }
+  std::ranges::sort(files);
+  REQUIRE(!files.empty());
+  for_each_device([&](const Device& device) {
+    std::vector<std::future<Program>> builds;
+    builds.reserve(files.size());
+    for (const auto& file : files) builds.push_back(device.build_async(Source::file(file)));
+    for (std::size_t i = 0; i < files.size(); ++i) {
+      if (!device.info().fp64 && read_file(files[i]).find("double") != std::string::npos) {
+        skip(files[i].string() + " needs cl_khr_fp64");
+        continue;
+      }
+      CHECK_NOTHROW(check_kernel_file(files[i], device, builds[i]));
+    }
+  });
+}
+
+}  // namespace
+
+TEST_CASE("kernels that a translation gets silently wrong") { check_kernel_files("kernels"); }
+
+TEST_CASE("kernels for the rest of the language") { check_kernel_files("language/checked"); }
+
+}  // namespace kiln::test
