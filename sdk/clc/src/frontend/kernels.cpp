@@ -86,6 +86,21 @@ void refuse(const clang::ASTContext& context, clang::SourceLocation where,
       << llvm::StringRef(unsupported_phrase) << what;
 }
 
+/// Where constant memory is global memory, overloads on the two would get one mangled name.
+void separate_constant_overload(clang::FunctionDecl& function) {
+  const auto is_constant_pointer = [](const clang::ParmVarDecl* parameter) {
+    const clang::QualType type = parameter->getType();
+    return type->isPointerType() &&
+           type->getPointeeType().getAddressSpace() == clang::LangAS::opencl_constant;
+  };
+  if (!function.hasAttr<clang::OverloadableAttr>() || function.hasAttr<clang::AsmLabelAttr>() ||
+      llvm::none_of(function.parameters(), is_constant_pointer)) {
+    return;
+  }
+  const std::string symbol = function.getName().str() + "." + std::to_string(function.getID());
+  function.addAttr(clang::AsmLabelAttr::CreateImplicit(function.getASTContext(), symbol, false));
+}
+
 class RecursionFinder {
  public:
   void search(const clang::FunctionDecl& function) {
@@ -115,6 +130,15 @@ class RecursionFinder {
 class KernelFinder : public clang::ASTConsumer {
  public:
   explicit KernelFinder(std::vector<backend::KernelInfo>& kernels) : kernels_(kernels) {}
+
+  bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
+    for (clang::Decl* declaration : group) {
+      if (auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration)) {
+        separate_constant_overload(*function);
+      }
+    }
+    return true;
+  }
 
   void HandleTranslationUnit(clang::ASTContext& context) override {
     if (context.getDiagnostics().hasErrorOccurred()) return;

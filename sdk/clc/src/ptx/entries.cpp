@@ -135,6 +135,16 @@ void check_parameter_bytes(const llvm::Function& entry) {
                      "; pass the large ones in a buffer");
 }
 
+void annotate(llvm::Function& entry, const std::string& key, std::uint32_t value) {
+  llvm::LLVMContext& context = entry.getContext();
+  auto* number = llvm::ConstantInt::get(llvm::Type::getInt32Ty(context), value);
+  entry.getParent()
+      ->getOrInsertNamedMetadata("nvvm.annotations")
+      ->addOperand(llvm::MDNode::get(
+          context, {llvm::ValueAsMetadata::get(&entry), llvm::MDString::get(context, key),
+                    llvm::ValueAsMetadata::get(number)}));
+}
+
 void require_group_size(llvm::Function& entry, const std::array<std::uint32_t, 3>& size) {
   if (size[0] == 0) return;
   if (1.0 * size[0] * size[1] * size[2] > 1024 || size[2] > 64) {
@@ -142,14 +152,19 @@ void require_group_size(llvm::Function& entry, const std::array<std::uint32_t, 3
             "reqd_work_group_size is too large: CUDA allows 1024 work-items in a group, "
             "and 64 in its third dimension");
   }
-  llvm::LLVMContext& context = entry.getContext();
-  llvm::NamedMDNode* annotations = entry.getParent()->getOrInsertNamedMetadata("nvvm.annotations");
   for (std::size_t axis = 0; axis < size.size(); ++axis) {
-    auto* value = llvm::ConstantInt::get(llvm::Type::getInt32Ty(context), size.at(axis));
-    annotations->addOperand(llvm::MDNode::get(
-        context, {llvm::ValueAsMetadata::get(&entry),
-                  llvm::MDString::get(context, std::string("reqntid") + "xyz"[axis]),
-                  llvm::ValueAsMetadata::get(value)}));
+    annotate(entry, std::string("reqntid") + "xyz"[axis], size.at(axis));
+  }
+}
+
+void limit_registers(llvm::Function& entry, const Request& request) {
+  for (llvm::StringRef option : request.options) {
+    if (!option.consume_front("-cl-nv-maxrregcount=")) continue;
+    unsigned registers = 0;
+    if (option.getAsInteger(10, registers) || registers < 16 || registers > 255) {
+      throw BuildError("error: -cl-nv-maxrregcount needs a number from 16 to 255\n");
+    }
+    annotate(entry, "maxnreg", registers);
   }
 }
 
@@ -173,6 +188,7 @@ void build_entries(Program& program) {
     }
     check_parameter_bytes(entry);
     require_group_size(entry, kernel.required_group_size);
+    limit_registers(entry, program.request);
     answer_queries(entry);
   }
 }
