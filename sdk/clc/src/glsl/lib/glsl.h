@@ -19,3 +19,6 @@ PURE double __glsl_exact_fma(double a, double b, double c);
 
 // Adding this to a small number rounds it to an integer, which is then the sum's low bits.
 #define ROUNDER 0x1.8p23f
+
+// Flips the sign of `x` if the top bit of `bits` is set.
+HELPER float flip(float x, uint bits) { return as_float(as_uint(x) ^ (bits & 0x80000000u)); }
