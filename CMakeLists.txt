@@ -21,6 +21,15 @@ include(cmake/KilnPlugin.cmake)
 add_subdirectory(core)
 add_subdirectory(sdk)
 add_subdirectory(plugins)
+
+# Builds what a kernel needs at run time, none of which is linked.
+add_custom_target(kiln-backends)
+foreach(part kiln-cuda kiln-opencl kiln-spirv kiln-clc)
+  if(TARGET ${part})
+    add_dependencies(kiln-backends ${part})
+  endif()
+endforeach()
+
 if(KILN_SAMPLES)
   add_subdirectory(samples)
 endif()

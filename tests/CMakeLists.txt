@@ -4,14 +4,6 @@ find_package(doctest REQUIRED)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/data ${PROJECT_BINARY_DIR}/share/test-data SYMBOLIC)
 
-# Builds what a kernel needs at run time, none of which is linked.
-add_custom_target(kiln-backends)
-foreach(part kiln-cuda kiln-opencl kiln-spirv kiln-clc)
-  if(TARGET ${part})
-    add_dependencies(kiln-backends ${part})
-  endif()
-endforeach()
-
 # kiln_add_test(<name> <source>... [LIBRARIES <library>...]) adds the doctest program test-<name>.
 function(kiln_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" LIBRARIES)

@@ -1,0 +1,44 @@
+#include <nlohmann/json.hpp>
+
+#include "test_support.hpp"
+
+namespace kiln::test {
+
+TEST_CASE("a trace is JSON with builds, hits, copies and kernels in order") {
+  for_each_device([](const Device& device) {
+    const TempFolder folder;
+    Source source =
+        Source::string("__kernel void traced(__global int* a) { a[get_global_id(0)]++; }");
+    source.name("\"odd\\\n\xff é");
+    start_trace(folder / "trace.json");
+    static_cast<void>(device.build(source));
+    const Kernel kernel = device.build(source).kernel(0);
+    const auto data = device.upload(std::vector(1 << 16, 1));
+    for (int i = 0; i < 3; ++i) device.queue().launch(kernel, data.size(), data);
+    CHECK(data.read(0, 1) == std::vector{4});
+    stop_trace();
+
+    std::string builds;
+    std::string commands;
+    double end = 0;
+    const auto trace = nlohmann::json::parse(read_file(folder / "trace.json"));
+    for (const nlohmann::json& event : trace.at("traceEvents")) {
+      const std::string category = event.value("cat", "");
+      if (event.at("name") == "\"odd\\\n\uFFFD é")
+        builds += event.at("args").value("origin", "") + ' ';
+      if (category != "kernel" && category != "copy") continue;
+      commands += event.at("name").get<std::string>() + ' ';
+      CHECK(event.at("dur") >= 0);
+      CHECK(event.at("ts") >= end - 0.01);
+      end = event.at("ts").get<double>() + event.at("dur").get<double>();
+    }
+    CHECK(builds == "compiled memory ");
+    CHECK(commands == "write traced traced traced read ");
+  });
+}
+
+TEST_CASE("a trace that cannot be written says so") {
+  CHECK(error_of([] { start_trace("/nonexistent/trace.json"); }).code() == ErrorCode::io);
+}
+
+}  // namespace kiln::test

@@ -1,0 +1,109 @@
+// What only the cuda backend does, on a GPU.
+#include <cuda.h>
+
+#include <kiln/plugin/library.hpp>
+#include <thread>
+
+#include "cuda_sources.hpp"
+
+namespace kiln::test {
+namespace {
+
+template <class Function>
+Function* driver_function(const char* name) {
+  Function* function = nullptr;
+  plugin::Library("libcuda.so.1", "").require(function, name);
+  return function;
+}
+
+CUcontext current_context() {
+  CUcontext context = nullptr;
+  REQUIRE(driver_function<decltype(cuCtxGetCurrent)>("cuCtxGetCurrent")(&context) == CUDA_SUCCESS);
+  return context;
+}
+
+}  // namespace
+
+TEST_CASE("templates, structs and large shared memory run, also after a cache hit") {
+  const std::optional<Device> device = device_on("cuda");
+  if (!device) return;
+  static_cast<void>(device->build(cuda_kernels()));
+  device->clear_memory_cache();
+  const Program program = device->build(cuda_kernels());
+  CHECK(program.origin() == Origin::disk);
+  const Queue queue = device->queue();
+
+  const auto floats = device->upload(std::vector{1.F, 2.F, 3.F, 4.F});
+  struct Shift {
+    double by;
+    int times;
+  };
+  queue.launch(program.kernel("scale<float, 4>"), 4, floats, 0.5);
+  queue.launch(program.kernel("shapes::shift"), 1, floats, Shift{1.5, 2}, nullptr);
+  CHECK(floats.read() == std::vector{2.F, 7.F, 6.F, 8.F});
+  CHECK(program.kernel("shapes::shift").max_group_size() == 128);
+  CHECK_CONTAINS(
+      error_of([&] { queue.launch(program.kernel("scale<int,1>"), 4, floats, 1); }).what(),
+      "int* data");
+
+  const auto ints = device->upload(std::vector{1, 2, 3});
+  const Kernel reverse = program.kernel("reverse");
+  queue.launch(reverse, Range(3).local_memory(60 << 10), ints, 15);
+  CHECK(ints.read() == std::vector{3, 2, 1});
+  CHECK_CONTAINS(error_of([&] { queue.launch(reverse, Range(3).offset(1), ints, 1); }).what(),
+                 "offset");
+  CHECK_CONTAINS(reverse.code(), ".entry reverse");
+}
+
+TEST_CASE("PTX runs, with its arguments checked by size") {
+  const std::optional<Device> device = device_on("cuda");
+  if (!device) return;
+  const Kernel store = device->build(ptx_kernel()).kernel("store");
+  const auto out = device->zeros<int>(1);
+  const std::array<double, 2> blob{};
+  device->queue().launch(store, 2, out, std::int64_t{-7}, 1, blob);
+  CHECK(out.read() == std::vector{-7});
+  CHECK_CONTAINS(error_of([&] { device->queue().launch(store, 2, out, out, 1, blob); }).what(),
+                 "value");
+  CHECK_CONTAINS(error_of([&] { device->queue().launch(store, 2, out, 1, 1, 1.0); }).what(),
+                 "blob");
+}
+
+TEST_CASE("the caller's current context is left as it was") {
+  const std::optional<Device> device = device_on("cuda");
+  if (!device) return;
+  const auto use = [](const Device& used) {
+    const auto out = used.zeros<int>(1);
+    const Kernel store = used.build(ptx_kernel()).kernel(0);
+    used.queue().replay(used.record(
+        [&](const Queue& queue) { queue.launch(store, 2, out, 5, 0, std::array<double, 2>{}); }));
+    CHECK(out.read() == std::vector{5});
+  };
+  std::jthread([&] {
+    use(*device);
+    CHECK(current_context() == nullptr);
+
+    CUcontext own = nullptr;
+    using Create = CUresult(CUcontext*, unsigned, CUdevice);
+    CHECK(driver_function<Create>("cuCtxCreate_v2")(&own, 0, device->native_handle()) ==
+          CUDA_SUCCESS);
+    use(*device);
+    use(wrap_device("cuda", device->native_handle(), reinterpret_cast<std::uint64_t>(own)));
+    CHECK(current_context() == own);
+    driver_function<decltype(cuCtxDestroy)>("cuCtxDestroy_v2")(own);
+  });
+}
+
+TEST_CASE("a pointer that is not the device's, or is too short, is not wrapped") {
+  const std::optional<Device> device = device_on("cuda");
+  if (!device) return;
+  const auto buffer = device->upload(std::vector{1, 2, 3, 4});
+  CHECK(device->wrap_buffer<int>(buffer.native_handle() + 4, 2).read() == std::vector{2, 3});
+  const auto refusal = [&](std::uint64_t address, std::size_t count) -> std::string {
+    return error_of([&] { static_cast<void>(device->wrap_buffer<int>(address, count)); }).what();
+  };
+  CHECK_CONTAINS(refusal(buffer.native_handle(), 1 << 30), "ends after");
+  CHECK_CONTAINS(refusal(reinterpret_cast<std::uint64_t>(&buffer), 1), "not memory that CUDA");
+}
+
+}  // namespace kiln::test
