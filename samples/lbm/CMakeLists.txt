@@ -6,13 +6,16 @@ endif()
 
 add_library(kiln-lbm-library STATIC
   src/analysis.cpp src/cases.cpp src/checkpoint.cpp src/geometry.cpp src/grid.cpp src/halo.cpp
-  src/lettering.cpp src/mask.cpp src/memory.cpp src/picture.cpp src/ranks.cpp src/run.cpp
-  src/setup.cpp src/shared_build.cpp src/slab.cpp src/solver.cpp src/stepper.cpp src/tables.cpp)
+  src/lettering.cpp src/mask.cpp src/memory.cpp src/operators.cpp src/picture.cpp src/ranks.cpp
+  src/run.cpp src/setup.cpp src/slab.cpp src/solver.cpp src/stepper.cpp src/tables.cpp)
 add_library(Kiln::lbm ALIAS kiln-lbm-library)
 target_include_directories(kiln-lbm-library PUBLIC include)
 target_link_libraries(kiln-lbm-library PUBLIC Kiln::kiln PRIVATE kiln-support ZLIB::ZLIB)
 kiln_embed(kiln-lbm-library NAMESPACE kiln::lbm
-           FILES kernels/lattice.cl kernels/pattern.cl kernels/operators.cl)
+           FILES kernels/lattice.cl kernels/pattern.cl
+                 kernels/operators/boundary.cl kernels/operators/collide.cl kernels/operators/drag.cl
+                 kernels/operators/equilibrate.cl kernels/operators/measure.cl kernels/operators/pack.cl
+                 kernels/operators/unpack.cl)
 
 add_executable(kiln-lbm command/main.cpp command/request.cpp command/simulation.cpp)
 target_link_libraries(kiln-lbm PRIVATE Kiln::lbm kiln-support)

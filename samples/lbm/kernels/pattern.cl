@@ -74,8 +74,8 @@ INLINE void locate(Cell* cell, const Box* box, global const uchar* flags) {
     const bool high = rest - above * size == size - 1;
     cell->stride[axis][0] = low ? unit * (size - 1) : -unit;
     cell->stride[axis][2] = high ? -unit * (size - 1) : unit;
-    cell->walls |= low & has(box->closed, 2 * axis) ? directions_towards(axis, -1) : 0;
-    cell->walls |= high & has(box->closed, 2 * axis + 1) ? directions_towards(axis, 1) : 0;
+    cell->walls |= low && has(box->closed, 2 * axis) ? directions_towards(axis, -1) : 0;
+    cell->walls |= high && has(box->closed, 2 * axis + 1) ? directions_towards(axis, 1) : 0;
     rest = above;
     unit *= size;
   }
@@ -90,8 +90,11 @@ INLINE void locate(Cell* cell, const Box* box, global const uchar* flags) {
 
 INLINE global storage* slot(const Cell* cell, int i) {
   const bool stays = !cell->tock || has(cell->walls | cell->obstacles, i);
-  return stays ? cell->populations[opposite(i)] + cell->index
-               : cell->populations[i] + neighbour(cell, i);
+  // Choosing between finished values compiles to selects, where choosing between sums would branch.
+  const cell_index there = neighbour(cell, i);
+  global storage* const reversed = cell->populations[opposite(i)];
+  global storage* const forward = cell->populations[i];
+  return (stays ? reversed : forward) + (stays ? cell->index : there);
 }
 
 // Reads the populations that stream into the cell in this step.

@@ -47,10 +47,24 @@ std::vector<std::int64_t> fluid_beside(const std::vector<Face>& faces, const Set
   return cells;
 }
 
+/// Whether there is fluid at coordinates that may lie one cell outside the box.
+bool holds_fluid(const Setup& setup, Point cell) {
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::int64_t wrapped = (cell.at(axis) + setup.size.at(axis)) % setup.size.at(axis);
+    const bool closed = setup.sides.at(2 * axis).kind != Side::Kind::periodic;
+    if (closed && wrapped != cell.at(axis)) return false;
+    cell.at(axis) = wrapped;
+  }
+  return !setup.is_solid(cell);
+}
+
 /// Ladd's term for the population that arrives along `direction`, with the velocity taken where
-/// the link meets the wall. A link through an edge of the box gets the terms of both walls, so that
-/// each sliding wall's terms sum to zero in every cell and mass is conserved.
-double push(const std::vector<Face>& faces, Lattice lattice, const Point& cell, int direction) {
+/// the link meets the wall.
+///
+/// Two diagonal links meet the wall at each point, and sliding adds to one what it takes from the
+/// other. A link whose partner is missing, at a corner or an obstacle, does not slide. That
+/// conserves mass, and keeps a cavity's lid from leaking fluid through its corners.
+double push(const std::vector<Face>& faces, const Setup& setup, const Point& cell, int direction) {
   const Point& c = directions.at(direction);
   Vector midpoint = centre(cell);
   for (int axis = 0; axis < 3; ++axis) midpoint.at(axis) -= 0.5 * double(c.at(axis));
@@ -58,10 +72,15 @@ double push(const std::vector<Face>& faces, Lattice lattice, const Point& cell, 
   for (const Face& face : faces) {
     const bool crosses = face.touches(cell) && c.at(face.axis) == -face.outwards;
     if (!crosses || face.side->kind != Side::Kind::wall) continue;
+    Point partner{cell[0] - c[0], cell[1] - c[1], cell[2] - c[2]};
+    partner.at(face.axis) = face.layer;
+    const bool slides = holds_fluid(setup, partner);
     const Vector velocity = face.side->velocity(midpoint);
-    for (int axis = 0; axis < 3; ++axis) sum += double(c.at(axis)) * velocity.at(axis);
+    for (int axis = 0; axis < 3; ++axis) {
+      if (slides || axis == face.axis) sum += double(c.at(axis)) * velocity.at(axis);
+    }
   }
-  return 6 * weight(lattice, direction) * sum;
+  return 6 * weight(setup.lattice, direction) * sum;
 }
 
 /// The normal, excess and impedance of a `Boundary` record. Where two outlets meet, the first wins.
@@ -98,7 +117,7 @@ ListedCells find_boundary(const Setup& setup, const Slab& slab) {
   for (const std::int64_t local : boundary.cells) {
     const Point cell = slab.point(local);
     for (int direction = 0; direction < direction_count(setup.lattice); ++direction) {
-      boundary.data.push_back(push(faces, setup.lattice, cell, direction));
+      boundary.data.push_back(push(faces, setup, cell, direction));
     }
     for (const double term : outlet_terms(faces, cell)) boundary.data.push_back(term);
   }

@@ -32,7 +32,7 @@ struct Geometry {
 };
 
 /// The slab's cells of fluid on moving walls, inlets and outlets, each with its `Boundary` record
-/// (see operators.cl).
+/// (see boundary.cl).
 ListedCells find_boundary(const Setup& setup, const Slab& slab);
 
 }  // namespace kiln::lbm

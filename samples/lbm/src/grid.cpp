@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <kiln/lbm/embedded.hpp>
 
 namespace kiln::lbm {
 namespace {
@@ -18,40 +17,26 @@ RawBuffer upload_either(const Device& device, const std::vector<Wide>& values, b
 
 }  // namespace
 
-Source kernel_source(const Setup& setup, bool wide_indices) {
-  Source source;
-  for (const char* file : {"lattice.cl", "pattern.cl", "operators.cl"}) {
-    source.add_string(embedded_file(file), file);
-  }
-  for (const Region& region : setup.regions) source.add_string(region.source, region.name + ".cl");
-  source.name("lbm")
-      .define("Q", direction_count(setup.lattice))
-      .define("BITS", 8 * population_bytes(setup.precision));
-  if (wide_indices) source.define("WIDE_INDEX");
-  return source;
-}
-
-Grid::Grid(Program program, const Setup& setup, const Slab& slab, bool wide_indices)
-    : program_(std::move(program)),
-      device_(program_.device()),
+Grid::Grid(const Operators& operators, const Setup& setup, const Slab& slab)
+    : operators_(operators),
       doubles_(setup.precision == Precision::f64),
-      wide_indices_(wide_indices),
       box_{std::uint32_t(slab.size[0]), std::uint32_t(slab.size[1]), std::uint32_t(slab.size[2]),
            slab.closed},
       fluid_{1 / setup.even_relaxation_time(), 1 / setup.odd_relaxation_time(), setup.force[0],
              setup.force[1], setup.force[2]},
-      flags_(device_.allocate<std::uint8_t>(cell_count(slab.size))) {
+      flags_(device().allocate<std::uint8_t>(cell_count(slab.size))) {
   const std::size_t bytes = cell_count(slab.size) * population_bytes(setup.precision);
   for (int direction = 0; direction < direction_count(setup.lattice); ++direction) {
-    populations_.push_back(device_.zeros<std::byte>(bytes));
+    populations_.push_back(device().zeros<std::byte>(bytes));
   }
 }
 
 void Grid::launch(const Queue& queue, Phase phase, const Sweep& sweep) const {
   if (sweep.stretch.count == 0) return;
   const bool listed = !sweep.cells.empty();
-  const Kernel kernel = program_.kernel(fmt::format("{}{}_{}", sweep.name, listed ? "_cells" : "",
-                                                    phase == Phase::tick ? "tick" : "tock"));
+  const Kernel kernel = operators_.program(sweep.name)
+                            .kernel(fmt::format("{}{}_{}", sweep.name, listed ? "_cells" : "",
+                                                phase == Phase::tick ? "tick" : "tock"));
 
   // An argument only borrows its value, so both widths are kept here.
   std::array<float, 5> rounded_fluid{};
@@ -68,7 +53,7 @@ void Grid::launch(const Queue& queue, Phase phase, const Sweep& sweep) const {
   add(populations_);
   arguments.emplace_back(flags_);
   arguments.push_back(sweep.data.empty() ? Argument(nullptr) : Argument(sweep.data));
-  wide_indices_ ? add(wide) : add(narrow);
+  operators_.wide_indices() ? add(wide) : add(narrow);
   arguments.emplace_back(sweep.option);
   add(box_);
   doubles_ ? add(fluid_) : add(rounded_fluid);
@@ -79,16 +64,16 @@ void Grid::launch(const Queue& queue, Phase phase, const Sweep& sweep) const {
 }
 
 RawBuffer Grid::upload_indices(const std::vector<std::int64_t>& indices) const {
-  return upload_either<std::uint32_t>(device_, indices, wide_indices_);
+  return upload_either<std::uint32_t>(device(), indices, operators_.wide_indices());
 }
 
 RawBuffer Grid::upload_reals(const std::vector<double>& values) const {
-  return upload_either<float>(device_, values, doubles_);
+  return upload_either<float>(device(), values, doubles_);
 }
 
 std::vector<double> Grid::collect(Phase phase, Sweep sweep, std::size_t count) const {
-  sweep.data = device_.allocate<std::byte>(count * (doubles_ ? sizeof(double) : sizeof(float)));
-  launch(device_.queue(), phase, sweep);
+  sweep.data = device().allocate<std::byte>(count * (doubles_ ? sizeof(double) : sizeof(float)));
+  launch(device().queue(), phase, sweep);
   if (doubles_) return sweep.data.as<double>().read();
   const std::vector<float> values = sweep.data.as<float>().read();
   return {values.begin(), values.end()};

@@ -2,9 +2,10 @@
 
 #include <kiln/device.hpp>
 #include <span>
-#include <string_view>
+#include <string>
 #include <vector>
 
+#include "operators.hpp"
 #include "slab.hpp"
 
 namespace kiln::lbm {
@@ -16,7 +17,7 @@ constexpr Phase phase_at(std::uint64_t time) { return time % 2 == 1 ? Phase::tic
 
 /// One use of an operator.
 struct Sweep {
-  std::string_view name;
+  std::string name;
   Stretch stretch;  ///< Of the grid or, if there is one, of `cells`.
   RawBuffer data;
   RawBuffer cells;
@@ -26,14 +27,13 @@ struct Sweep {
 /// The populations and flags of a slab on a device, and the means to run operators over them.
 class Grid {
  public:
-  /// `program` is built from `kernel_source` with the same `wide_indices`. The populations start at
-  /// rest, and the flags undefined.
-  Grid(Program program, const Setup& setup, const Slab& slab, bool wide_indices);
+  /// The populations start at rest, and the flags undefined. `operators` must outlive this.
+  Grid(const Operators& operators, const Setup& setup, const Slab& slab);
 
-  [[nodiscard]] const Program& program() const { return program_; }
+  [[nodiscard]] const Device& device() const { return operators_.device(); }
   [[nodiscard]] const Buffer<std::uint8_t>& flags() const { return flags_; }
 
-  /// Finds the operator's kernel by name, and enqueues it.
+  /// Finds the kernel by name, and enqueues it. The operator must have been prepared.
   void launch(const Queue& queue, Phase phase, const Sweep& sweep) const;
 
   // Buffers of the kernels' types `cell_index` and `real`.
@@ -43,16 +43,12 @@ class Grid {
   [[nodiscard]] std::vector<double> collect(Phase phase, Sweep sweep, std::size_t count) const;
 
  private:
-  Program program_;
-  Device device_;
+  const Operators& operators_;
   bool doubles_;
-  bool wide_indices_;
   std::array<std::uint32_t, 4> box_;
   std::array<double, 5> fluid_;
   std::vector<RawBuffer> populations_;
   Buffer<std::uint8_t> flags_;
 };
-
-Source kernel_source(const Setup& setup, bool wide_indices);
 
 }  // namespace kiln::lbm

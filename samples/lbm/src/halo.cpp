@@ -18,8 +18,8 @@ std::uint32_t directions_towards(Lattice lattice, int axis, int sign) {
 Halo::Halo(const Grid& grid, const Setup& setup, const Slab& slab, Ranks& ranks)
     : grid_(grid),
       ranks_(ranks),
-      compute_(grid.program().device().queue()),
-      transfers_(grid.program().device().create_queue()) {
+      compute_(grid.device().queue()),
+      transfers_(grid.device().create_queue()) {
   const Device device = compute_.device();
   const std::int64_t layer = cell_count(slab.size) / slab.size.at(slab.axis);
   for (const int side : {0, 1}) {

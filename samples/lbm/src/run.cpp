@@ -136,12 +136,6 @@ Status status_of(const Solver& solver, const Plan& plan, const Pacer& pacer,
   return status;
 }
 
-bool all_ranks_agree(Ranks& ranks, bool yes) {
-  double objections = yes ? 0 : 1;
-  ranks.sum({&objections, 1});
-  return objections == 0;
-}
-
 }  // namespace
 
 Error divergence(std::string_view when) {
@@ -173,7 +167,7 @@ Outcome run(Solver& solver, const Case& flow, const Plan& plan) {
       return {Ending::converged, status};
     }
     if (!plan.end && convergence.stalled()) return {Ending::stalled, status};
-    if (plan.progress && !all_ranks_agree(solver.ranks(), plan.progress(status))) {
+    if (plan.progress && solver.ranks().any(!plan.progress(status))) {
       return {Ending::stopped, status};
     }
   }

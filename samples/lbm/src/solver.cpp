@@ -6,7 +6,6 @@
 #include <limits>
 
 #include "memory.hpp"
-#include "shared_build.hpp"
 #include "stepper.hpp"
 
 namespace kiln::lbm {
@@ -50,8 +49,9 @@ struct Solver::State {
       : setup(std::move(problem)),
         ranks(options.ranks),
         slab(setup, ranks->rank(), ranks->count()),
-        wide(options.wide_indices || needs_wide_indices(setup, ranks->count())),
-        grid(build_once(device, kernel_source(setup, wide), *ranks), setup, slab, wide),
+        operators(device, setup, *ranks,
+                  options.wide_indices || needs_wide_indices(setup, ranks->count())),
+        grid(operators, setup, slab),
         queue(device.queue()) {
     const Geometry geometry(setup, slab);
     grid.flags().write(geometry.flags);
@@ -59,12 +59,24 @@ struct Solver::State {
       const auto cells = geometry.select(slab.owned, solid_flag | near_solid_flag, near_solid_flag);
       drag = {"drag", {0, std::ssize(cells)}, {}, grid.upload_indices(cells)};
     }
+    prepare_steps(geometry);
     stepper.emplace(grid, setup, slab, geometry, options);
     if (setup.initially || setup.force != Vector{}) equilibrate();
   }
 
+  void prepare_steps(const Geometry& geometry) {
+    operators.prepare("collide");
+    for (const ListedCells& list : geometry.listed) {
+      if (ranks->any(!list.cells.empty())) operators.prepare(list.operator_name);
+    }
+    if (ranks->count() == 1) return;
+    operators.prepare("pack");
+    operators.prepare("unpack");
+  }
+
   /// Without this the populations are zero, which is rest unless a force acts.
   void equilibrate() {
+    operators.prepare("equilibrate");
     for (const Stretch& chunk : chunks_of(slab.owned)) {
       std::vector<double> reals;
       for (std::int64_t local = chunk.first; local < chunk.end(); ++local) {
@@ -84,7 +96,7 @@ struct Solver::State {
   }
 
   /// `pack` or `unpack` for all directions, with room for the result.
-  [[nodiscard]] Sweep packing(std::string_view name, const Stretch& chunk) const {
+  [[nodiscard]] Sweep packing(const std::string& name, const Stretch& chunk) const {
     return {.name = name,
             .stretch = chunk,
             .data = queue.device().allocate<std::byte>(chunk.count * cell_bytes()),
@@ -109,7 +121,7 @@ struct Solver::State {
   Setup setup;
   std::shared_ptr<Ranks> ranks;
   Slab slab;
-  bool wide;
+  Operators operators;
   Grid grid;
   Queue queue;
   Sweep drag;
@@ -141,8 +153,12 @@ Solver::~Solver() = default;
 
 const Setup& Solver::setup() const { return state_->setup; }
 Ranks& Solver::ranks() const { return *state_->ranks; }
-const Program& Solver::program() const { return state_->grid.program(); }
 std::uint64_t Solver::time() const { return state_->time; }
+
+Program Solver::program(const std::string& name) const {
+  state_->operators.prepare(name);
+  return state_->operators.program(name);
+}
 
 void Solver::step(std::uint64_t count) {
   state_->stepper->advance(state_->time, count);
@@ -152,7 +168,8 @@ void Solver::step(std::uint64_t count) {
 void Solver::finish() const { state_->queue.finish(); }
 
 std::vector<Moments> Solver::probe(std::span<const Point> cells) const {
-  const State& state = *state_;
+  State& state = *state_;
+  state.operators.prepare("measure");
   std::vector<std::int64_t> owned;
   std::vector<std::size_t> places;
   for (std::size_t place = 0; place < cells.size(); ++place) {
@@ -180,7 +197,8 @@ std::vector<Moments> Solver::probe(std::span<const Point> cells) const {
 }
 
 void Solver::scan(const MomentsVisitor& visit) const {
-  const State& state = *state_;
+  State& state = *state_;
+  state.operators.prepare("measure");
   std::int64_t first = 0;
   state.for_each_chunk([&](int owner, const Stretch& chunk) {
     const std::size_t count = moment_count * chunk.count;
@@ -200,7 +218,9 @@ std::vector<Moments> Solver::field() const {
 }
 
 Vector Solver::obstacle_force() const {
-  const State& state = *state_;
+  State& state = *state_;
+  if (!state.setup.solid) return {};
+  state.operators.prepare("drag");
   const auto parts = state.grid.collect(state.phase(), state.drag, 3 * state.drag.stretch.count);
   Vector total{};
   for (std::size_t at = 0; at < parts.size(); ++at) total.at(at % 3) += parts[at];
@@ -209,7 +229,8 @@ Vector Solver::obstacle_force() const {
 }
 
 void Solver::export_populations(const BytesVisitor& take) const {
-  const State& state = *state_;
+  State& state = *state_;
+  state.operators.prepare("pack");
   state.for_each_chunk([&](int owner, const Stretch& chunk) {
     std::vector<std::byte> bytes(chunk.count * state.cell_bytes());
     if (owner == ranks().rank()) {
@@ -224,6 +245,7 @@ void Solver::export_populations(const BytesVisitor& take) const {
 
 void Solver::import_populations(std::uint64_t time, const BytesVisitor& fill) {
   State& state = *state_;
+  state.operators.prepare("unpack");
   state.time = time;
   state.for_each_chunk([&](int owner, const Stretch& chunk) {
     std::vector<std::byte> bytes(chunk.count * state.cell_bytes());

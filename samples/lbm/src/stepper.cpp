@@ -34,7 +34,7 @@ std::vector<std::vector<Sweep>> plan_sweeps(const Grid& grid, const std::vector<
 
 Stepper::Stepper(const Grid& grid, const Setup& setup, const Slab& slab, const Geometry& geometry,
                  const Options& options)
-    : queue_(grid.program().device().queue()) {
+    : queue_(grid.device().queue()) {
   const Device device = queue_.device();
   std::vector<ListedCells> lists = geometry.listed;
   if (options.cell_lists) {

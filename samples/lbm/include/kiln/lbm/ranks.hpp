@@ -27,6 +27,12 @@ class Ranks {
 
   void send(int to, std::span<const std::byte> bytes) { exchange(to, bytes, nobody, {}); }
   void receive(int from, std::span<std::byte> bytes) { exchange(nobody, {}, from, bytes); }
+  /// Whether any rank gives true.
+  bool any(bool own) {
+    double votes = own ? 1 : 0;
+    sum({&votes, 1});
+    return votes > 0;
+  }
   /// Returns the root's `value`.
   template <class T>
   T from_root(T value) {

@@ -47,7 +47,7 @@ enum SideIndex { x_low, x_high, y_low, y_high, z_low, z_high };
 /// Cells that an operator of the application's own advances, in place of `collide`.
 struct Region {
   std::string name;    ///< The operator's.
-  std::string source;  ///< OpenCL C that defines it; see kernels/operators.cl.
+  std::string source;  ///< OpenCL C that defines it; see kernels/operators.
   /// Solid cells, those on a moving wall, inlet or outlet, and earlier regions' are left out.
   CellTest contains;
   std::vector<double> data;  ///< Reaches the operator as `global real*`.

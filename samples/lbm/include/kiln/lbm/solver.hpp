@@ -39,7 +39,8 @@ class Solver {
 
   [[nodiscard]] const Setup& setup() const;
   [[nodiscard]] Ranks& ranks() const;
-  [[nodiscard]] const Program& program() const;
+  /// The four kernels of an operator, such as `collide`.
+  [[nodiscard]] Program program(const std::string& name) const;
   /// The steps taken so far.
   [[nodiscard]] std::uint64_t time() const;
 

@@ -1,0 +1,221 @@
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <kiln/lbm/cases.hpp>
+#include <kiln/support/image.hpp>
+#include <kiln/support/text.hpp>
+#include <sstream>
+
+#include "schemes.hpp"
+
+namespace kiln::lbm {
+namespace {
+
+/// Runs kiln-lbm in a folder of its own.
+struct Shell {
+  /// `arguments` are separated by spaces.
+  test::Outcome operator()(std::string_view arguments, int ranks = 1) const {
+    std::vector<std::string> command;
+    if (ranks > 1) {
+      command = {"mpirun",
+                 "--allow-run-as-root",
+                 "--oversubscribe",
+                 "--bind-to",
+                 "none",
+                 "--host",
+                 "localhost",
+                 "--mca",
+                 "pml",
+                 "ob1",
+                 "--mca",
+                 "btl",
+                 "self,vader",
+                 "-n",
+                 std::to_string(ranks)};
+    }
+    command.push_back(test::build_path("bin/kiln-lbm"));
+    for (const std::string_view word : support::split(arguments, ' ')) command.emplace_back(word);
+    return test::run(command, {{"KILN_DEVICE", device.info().selector}}, folder.path());
+  }
+
+  /// Requires success, and returns the standard output.
+  std::string succeed(std::string_view arguments, int ranks = 1) const {  // NOLINT(*-nodiscard)
+    const test::Outcome outcome = (*this)(arguments, ranks);
+    REQUIRE_MESSAGE(outcome.status == 0, outcome.err);
+    return outcome.out;
+  }
+
+  [[nodiscard]] std::string read(const char* file) const { return test::read_file(folder / file); }
+
+  Device device = test::devices().front();
+  test::TempFolder folder;
+};
+
+double json_number(const std::string& document, const std::string& key) {
+  const std::size_t at = document.find('"' + key + "\": ");
+  REQUIRE_MESSAGE(at != std::string::npos, key, " is not in ", document);
+  return std::stod(document.substr(at + key.size() + 4));
+}
+
+/// The big-endian floats that follow `heading` in a VTK file.
+std::vector<float> vtk_array(const std::string& vtk, const std::string& heading,
+                             std::size_t count) {
+  REQUIRE(vtk.find(heading) != std::string::npos);
+  std::string bytes = vtk.substr(vtk.find(heading) + heading.size(), 4 * count);
+  std::ranges::reverse(bytes);
+  std::vector<float> values(count);
+  std::memcpy(values.data(), bytes.data(), bytes.size());
+  std::ranges::reverse(values);
+  return values;
+}
+
+/// 20 x 10 pixels, with a block on the bottom edge.
+void write_mask(const std::filesystem::path& png) {
+  support::Image image(20, 10);
+  std::ranges::fill(image.pixels, support::Colour{255, 255, 255});
+  for (std::size_t y = 6; y < 10; ++y) image.at(5, y) = image.at(6, y) = {30, 0, 90};
+  support::write_png(png, image);
+}
+
+bool has_mpirun() {
+  if (KILN_HAS_MPI && test::run({"sh", "-c", "command -v mpirun"}).status == 0) return true;
+  test::skip("kiln-lbm was built without MPI, or mpirun is not installed");
+  return false;
+}
+
+TEST_CASE("kiln-lbm cavity runs until it converges, and writes its centre line") {
+  const Shell lbm;
+  const std::string report = lbm.succeed("cavity --re 10 --size 16 --profile u.csv --json");
+  CHECK_CONTAINS(report, "\"converged\": true");
+  CHECK(json_number(report, "mlups") > 0);
+  CHECK(json_number(report, "steps") > 160);
+  CHECK(json_number(report, "residual") < 1e-5);
+  const std::string csv = lbm.read("u.csv");
+  CHECK(csv.starts_with("y,u\n0,0\n0.03125,-0.0"));
+  CHECK(csv.ends_with("\n1,1\n"));
+  CHECK(std::ranges::count(csv, '\n') == 1 + 16 + 2);
+}
+
+TEST_CASE("kiln-lbm writes the flow past a mask as VTK, PNG and CSV") {
+  const Shell lbm;
+  write_mask(lbm.folder / "mask.png");
+  const std::string report = lbm.succeed(
+      "channel --re 10 --size 20 --mask mask.png --steps 31 --vtk a.vtk --png a.png --forces f.csv "
+      "--cross-profile v.csv --json");
+  const Case flow =
+      channel({.reynolds = 10, .size = 20, .mask = Mask(lbm.folder / "mask.png")}, Drive::inlet);
+  Reference reference(flow.setup);
+  for (int step = 0; step < 31; ++step) reference.step();
+  CHECK(json_number(report, "drag") ==
+        doctest::Approx(reference.obstacle_force()[0] / (0.5 * flow.speed * flow.speed * 20)));
+  CHECK(lbm.read("f.csv").starts_with("step,drag,lift\n10,"));
+  CHECK(lbm.read("v.csv").starts_with("x,v\n0,0\n"));
+
+  const std::string vtk = lbm.read("a.vtk");
+  CHECK(vtk.find("DIMENSIONS 40 20 1\n") != std::string::npos);
+  const auto u = vtk_array(vtk, "VECTORS velocity float\n", 3 * 800);
+  const auto density = vtk_array(vtk, "LOOKUP_TABLE default\n", 800);
+  std::vector<Moments> field(800);
+  for (std::size_t at = 0; at < 800; ++at)
+    field[at] = {density[at], {u[3 * at], u[3 * at + 1], u[3 * at + 2]}};
+  CHECK(largest_difference(field, reference.field()) < 1e-6);
+  const std::string solid = vtk.substr(vtk.size() - 801, 800);
+  CHECK(std::ranges::count(solid, 1) == 4 * 8);
+  CHECK(solid[10] == 1);
+
+  // The block is dark grey and stands on the bottom edge, above the colour scale.
+  const support::Image picture = support::read_png(lbm.folder / "a.png");
+  const std::size_t zoom = picture.width / 40;
+  CHECK(picture.at(11 * zoom, 19 * zoom) == support::Colour{64, 64, 64});
+  CHECK(picture.at(11 * zoom, 1 * zoom) != support::Colour{64, 64, 64});
+  CHECK(picture.at(picture.width / 2, 20 * zoom + 26) == support::sequential_colour(0.5));
+}
+
+TEST_CASE("kiln-lbm resumes bit for bit") {
+  const Shell lbm;
+  const std::string flow = "taylor-green --re 20 --size 12 --collision trt";
+  lbm.succeed(flow + " --steps 40 --checkpoint whole");
+  lbm.succeed(flow + " --steps 15 --checkpoint parts --checkpoint-every 4");
+  CHECK(lbm(flow + " --steps 10 --resume parts").status == 2);
+  lbm.succeed(flow + " --steps 40 --resume parts --checkpoint parts");
+  CHECK((lbm.read("whole") == lbm.read("parts")));
+}
+
+TEST_CASE("kiln-lbm stops a run that diverges, says when, and keeps the old output") {
+  const Shell lbm;
+  test::write_file(lbm.folder / "u.csv", "old");
+  const test::Outcome outcome =
+      lbm("cavity --re 1e6 --size 16 --speed 0.4 --allow-unstable --profile u.csv");
+  CHECK(outcome.status == 1);
+  CHECK_CONTAINS(outcome.err, "diverged between steps");
+  CHECK(lbm.read("u.csv") == "old");
+}
+
+TEST_CASE("kiln-lbm gives up on a flow that does not settle") {
+  const test::Outcome outcome =
+      Shell()("cavity --re 10 --size 8 --force 0,0 --tolerance 1e-300 --json");
+  // Rounding either reaches a fixed point, whose residual is zero, or keeps the flow trembling.
+  CHECK(outcome.status == (json_number(outcome.out, "residual") == 0 ? 0 : 1));
+}
+
+TEST_CASE("kiln-lbm refuses bad options with advice") {
+  struct Refusal {
+    const char* arguments;
+    int status;
+    const char* advice;
+  };
+  const Shell lbm;
+  write_mask(lbm.folder / "mask.png");
+  support::write_png(lbm.folder / "dark.png", {4, 4});
+  for (const Refusal& refusal : std::initializer_list<Refusal>{
+           {"cavity --re 100000 --size 32", 2, "use a size of at least"},
+           {"cavity --speed 0.5", 2, "use at most 0.3"},
+           {"cavity --re -1", 2, "Reynolds number must be above 0"},
+           {"cavity --re nan", 2, "Reynolds number must be above 0"},
+           {"cavity --size 0", 2, "size must be"},
+           {"cavity --dimensions 3 --lattice d2q9", 2, "2 dimensions"},
+           {"cavity --magic 0.25", 2, "--collision trt"},
+           {"cavity --forces f.csv", 2, "--mask"},
+           {"cavity --checkpoint-every 5", 2, "--checkpoint FILE"},
+           {"cylinder --length 50", 2, "no room"},
+           {"channel --mask mask.png --png ./mask.png", 2, "--mask and --png both name"},
+           {"channel --mask dark.png", 1, "dark all over"},
+           {"channel --mask absent.png", 1, "absent.png"},
+           {"cavity --png absent/a.png", 1, "absent"},
+           {"cavity --dimensions 3 --size 5000", 1, "of device memory"}}) {
+    INFO(refusal.arguments);
+    const test::Outcome outcome = lbm(refusal.arguments);
+    CHECK(outcome.status == refusal.status);
+    CHECK_CONTAINS(outcome.err, refusal.advice);
+  }
+}
+
+TEST_CASE("under mpirun, 1, 2 and 3 ranks write the same field") {
+  if (!has_mpirun()) return;
+  test::for_each_device([](const Device& device) {
+    const Shell lbm{device};
+    const std::string flow =
+        "cylinder --re 20 --size 5 --length 30 --steps 41 --json --checkpoint ";
+    const double drag = json_number(lbm.succeed(flow + "alone"), "drag");
+    for (const int ranks : {2, 3}) {
+      const std::string report = lbm.succeed(flow + "split", ranks);
+      CHECK(json_number(report, "ranks") == ranks);
+      CHECK(std::ranges::count(report, '{') == 1);
+      CHECK(json_number(report, "drag") == doctest::Approx(drag));
+      CHECK((lbm.read("alone") == lbm.read("split")));
+    }
+  });
+}
+
+TEST_CASE("under mpirun, a failure of one rank or of all is reported once") {
+  if (!has_mpirun()) return;
+  for (const char* arguments : {"cavity --size 8 --re 10 --resume absent", "cavity --speed 1"}) {
+    const test::Outcome outcome = Shell()(arguments, 2);
+    CHECK(outcome.status != 0);
+    CHECK_CONTAINS(outcome.err, "kiln-lbm: ");
+    CHECK(outcome.err.find("kiln-lbm: ") == outcome.err.rfind("kiln-lbm: "));
+  }
+}
+
+}  // namespace
+}  // namespace kiln::lbm

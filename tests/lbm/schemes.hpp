@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <kiln/lbm/solver.hpp>
+
+#include "reference.hpp"
+#include "test_support.hpp"
+
+namespace kiln::lbm {
+
+/// A build of the kernels.
+struct Scheme {
+  Lattice lattice;
+  Precision precision;
+  bool wide_indices = false;
+
+  /// How far a few steps may stray from exact arithmetic.
+  [[nodiscard]] double tolerance() const {
+    return std::array{3e-4, 2e-7, 1e-14}.at(std::size_t(precision));
+  }
+};
+
+/// Whether to run the long forms of tests, which take a CPU many minutes.
+inline bool full_size(const Device& device) { return device.info().is_gpu() || test::thorough(); }
+
+/// Calls `body` for every device with each lattice and each precision, and at full size with every
+/// pairing of them.
+inline void for_each_scheme(const std::function<void(const Device&, const Scheme&)>& body) {
+  test::for_each_device([&](const Device& device) {
+    std::vector<Scheme> schemes{{Lattice::d2q9, Precision::f32},
+                                {Lattice::d3q19, Precision::f16},
+                                {Lattice::d3q27, Precision::f64, true}};
+    if (full_size(device)) {
+      schemes.insert(schemes.end(), {{Lattice::d2q9, Precision::f16, true},
+                                     {Lattice::d2q9, Precision::f64},
+                                     {Lattice::d3q19, Precision::f32},
+                                     {Lattice::d3q19, Precision::f64},
+                                     {Lattice::d3q27, Precision::f16},
+                                     {Lattice::d3q27, Precision::f32}});
+    }
+    for (const Scheme& scheme : schemes) {
+      INFO(name(scheme.lattice), " in ", name(scheme.precision));
+      if (scheme.precision == Precision::f64 && !device.info().fp64) {
+        test::skip(device.name() + " has no doubles");
+      } else {
+        body(device, scheme);
+      }
+    }
+  });
+}
+
+}  // namespace kiln::lbm
