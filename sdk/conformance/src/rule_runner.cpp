@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <mutex>
 #include <sstream>
 
@@ -80,10 +81,8 @@ DOCTEST_REGISTER_REPORTER("collector", 1, Collector);
 }  // namespace
 
 std::vector<std::string> rule_names() {
-  doctest::Context context;
-  context.addFilter("reporters", "collector");
-  context.setOption("list-test-cases", true);
-  context.run();
+  const std::array arguments{"--list-test-cases", "--reporters=collector"};
+  doctest::Context(arguments.size(), arguments.data()).run();
   return std::exchange(findings().names, {});
 }
 
