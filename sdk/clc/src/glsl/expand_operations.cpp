@@ -1,3 +1,4 @@
+#include "device.hpp"
 #include "ir.hpp"
 #include "passes.hpp"
 
@@ -224,7 +225,14 @@ Value* expand_intrinsic(Builder& builder, IntrinsicInst& call) {
   }
 }
 
-Value* expand_operation(Builder& builder, Instruction& instruction) {
+Value* expand_operation(Builder& builder, Instruction& instruction, const Device& device) {
+  // libclc indexes tables with conversions of any argument. GPUs saturate floats, but make a NaN
+  // double the lowest integer, as lavapipe does with everything out of range.
+  if (isa<FPToSIInst, FPToUIInst>(instruction)) {
+    Value* real = instruction.getOperand(0);
+    if (!device.lavapipe && real->getType()->getScalarType()->isFloatTy()) return nullptr;
+    return convert_saturating(builder, real, instruction.getType(), isa<FPToSIInst>(instruction));
+  }
   if (auto* call = dyn_cast<IntrinsicInst>(&instruction)) return expand_intrinsic(builder, *call);
   // The optimiser's spelling of `(long)(int)x`, in which drivers miss that 32 bits are enough.
   using namespace PatternMatch;
@@ -243,9 +251,11 @@ Value* expand_operation(Builder& builder, Instruction& instruction) {
 }  // namespace
 
 void expand_operations(Program& program) {
+  const Device device(program.request);
   for (Instruction* instruction : all(program.module)) {
     Builder builder(instruction);
-    if (Value* simpler = expand_operation(builder, *instruction)) replace(*instruction, simpler);
+    if (Value* simpler = expand_operation(builder, *instruction, device))
+      replace(*instruction, simpler);
   }
 }
 

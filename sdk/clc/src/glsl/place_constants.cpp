@@ -78,6 +78,27 @@ class ConstantImage {
   DenseMap<const GlobalVariable*, std::uint64_t> offsets_;
 };
 
+bool points_into_local_memory(const Value* initialiser) {
+  if (const auto* variable = dyn_cast<GlobalVariable>(initialiser)) {
+    return variable->getAddressSpace() == local_space;
+  }
+  return any_of(cast<Constant>(initialiser)->operands(), points_into_local_memory);
+}
+
+/// Clang keeps the initialiser of a private struct as a constant even if it holds local pointers,
+/// whose values depend on the kernel. Returns null for any other variable.
+Value* rebuild_in(Function& kernel, GlobalVariable& variable) {
+  if (!variable.hasInitializer() || !points_into_local_memory(variable.getInitializer()) ||
+      (variable.getAddressSpace() != private_space && !is_only_accessed(variable, Uses::reads))) {
+    return nullptr;
+  }
+  Builder builder(start_of(kernel));
+  AllocaInst* copy = builder.CreateAlloca(variable.getValueType());
+  copy->setAlignment(kernel.getDataLayout().getPreferredAlign(&variable));
+  builder.CreateAlignedStore(variable.getInitializer(), copy, copy->getAlign());
+  return builder.CreateAddrSpaceCast(copy, variable.getType());
+}
+
 Value* address_in(Function& kernel, const GlobalVariable& variable, std::uint64_t offset) {
   Builder builder(start_of(kernel));
   const bool is_private = variable.getAddressSpace() == private_space;
@@ -101,9 +122,10 @@ void place_constants(Program& program) {
     DenseMap<const GlobalVariable*, Value*> addresses;
     for (Instruction* user : all(kernel)) {
       for (Use& operand : user->operands()) {
-        const auto* variable = dyn_cast<GlobalVariable>(operand);
+        auto* variable = dyn_cast<GlobalVariable>(operand);
         if (variable == nullptr || variable->getAddressSpace() == local_space) continue;
         Value*& address = addresses[variable];
+        if (address == nullptr) address = rebuild_in(kernel, *variable);
         if (address == nullptr) {
           address = address_in(kernel, *variable, image.offset_of(*variable, *user));
         }
