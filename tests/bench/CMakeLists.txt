@@ -3,7 +3,7 @@ add_executable(kiln-bench bench.cpp main.cpp)
 target_include_directories(kiln-bench PRIVATE .)
 target_link_libraries(kiln-bench PRIVATE Kiln::kiln fmt::fmt ${CMAKE_DL_LIBS})
 
-foreach(folder launch startup compiler)
+foreach(folder raw launch startup compiler)
   add_subdirectory(${folder})
 endforeach()
 if(KILN_SAMPLES)

@@ -19,6 +19,7 @@ Registration::Registration(const char* name, void (*benchmark)(Run&)) {
 }
 
 double speedup(const Result& result) {
+  if (result.kiln == result.baseline) return 1;  // Both may be zero.
   return result.better == Better::higher ? result.kiln / result.baseline
                                          : result.baseline / result.kiln;
 }

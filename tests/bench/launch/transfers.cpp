@@ -1,0 +1,128 @@
+#include <algorithm>
+#include <cstring>
+#include <kiln/bench/launch/embedded.hpp>
+
+#include "launch.hpp"
+
+namespace kiln::bench::launch {
+namespace {
+
+using HostBytes = std::span<std::byte>;
+
+/// One side's way to move all of `host`, and wait.
+struct Path {
+  HostBytes host;
+  std::function<void(HostBytes)> upload;
+  std::function<void(HostBytes)> read;
+};
+
+constexpr std::size_t stamp_spacing = 65537;
+
+void stamp(HostBytes bytes, std::byte value) {
+  for (std::size_t at = 0; at < bytes.size(); at += stamp_spacing) bytes[at] = value;
+  bytes.back() = value;
+}
+
+bool has_stamp(HostBytes bytes, std::byte value) {
+  for (std::size_t at = 0; at < bytes.size(); at += stamp_spacing) {
+    if (bytes[at] != value) return false;
+  }
+  return bytes.back() == value;
+}
+
+/// Sends new data there and back, checks it, and gives the speed of one of the two ways in GB/s.
+Sample round_trip(const Path& path, bool time_upload) {
+  return [&path, time_upload] {
+    const auto fresh = static_cast<std::byte>(static_cast<int>(path.host[0]) + 1);
+    stamp(path.host, fresh);
+    const double up = seconds([&] { path.upload(path.host); });
+    stamp(path.host, ~fresh);
+    const double down = seconds([&] { path.read(path.host); });
+    require(has_stamp(path.host, fresh), "a transfer lost data");
+    return static_cast<double>(path.host.size()) * 1e-9 / (time_upload ? up : down);
+  };
+}
+
+void compare_paths(const Sides& sides, const std::string& prefix, const Path& kiln,
+                   const Path& raw) {
+  for (const bool upload : {true, false}) {
+    const std::string name = sides.row(prefix + (upload ? "upload" : "read"));
+    if (!sides.run.wants(name)) continue;
+    sides.run.compare({name, "GB/s", 0, 0, sides.api_name(), Better::higher},
+                      round_trip(kiln, upload), round_trip(raw, upload), prefix.empty() ? 7 : 15);
+  }
+}
+
+/// A pinned upload beside a kernel that takes as long, on two queues against one.
+void measure_overlap(const Sides& sides, const Buffer<std::byte>& buffer, HostBytes pinned) {
+  const std::string name = sides.row("pinned overlap");
+  if (!sides.run.wants(name) || !sides.kiln.info().is_gpu()) return;
+  const Device& device = sides.kiln;
+  const Kernel spin =
+      device.build(Source::string(embedded_file("spin.cl"), "spin.cl")).kernel("spin");
+  const auto state = device.allocate<std::uint32_t>(1 << 18);
+  const Queue compute = device.queue();
+  const Queue transfers = device.create_queue();
+  std::uint32_t rounds = 10000;
+  const auto launch = [&] { compute.launch(spin, state.size(), state, rounds); };
+  launch();
+  rounds *= compute.time([&] { compute.write_async(buffer, pinned); }) / compute.time(launch);
+  const auto with_upload_on = [&](const Queue& queue) {
+    return 1e3 * seconds([&] {
+             launch();
+             queue.write_async(buffer, pinned);
+             compute.flush();
+             device.finish();
+           });
+  };
+  sides.run.compare(
+      {name, "ms", 0, 0, "both on one queue", Better::lower},
+      [&] { return with_upload_on(transfers); }, [&] { return with_upload_on(compute); });
+}
+
+void measure_transfers(const Sides& sides) {
+  const auto wanted = [&](const char* work) { return sides.run.wants(sides.row(work)); };
+  if (std::ranges::none_of(std::array{"pinned upload", "pinned read", "pinned overlap"}, wanted))
+    return;
+  const std::size_t bytes = sides.run.quick ? 1 << 20 : 256 << 20;
+  const auto buffer = sides.kiln.allocate<std::byte>(bytes);
+  const auto pinned = sides.kiln.allocate_host<std::byte>(bytes);
+  std::vector<std::byte> pageable(bytes);
+  Path kiln{pageable, [&](HostBytes from) { buffer.write(from); },
+            [&](HostBytes to) { buffer.read_into(0, to); }};
+  Path raw{pageable, [&](HostBytes from) { sides.raw.upload(from); },
+           [&](HostBytes to) { sides.raw.read(to); }};
+  const HostBytes raw_pinned = sides.raw.prepare_transfers(bytes);
+  compare_paths(sides, "", kiln, raw);
+  kiln.host = pinned;
+  raw.host = raw_pinned;
+  for (const HostBytes host : {kiln.host, raw.host}) std::memset(host.data(), 0, bytes);
+  compare_paths(sides, "pinned ", kiln, raw);
+  measure_overlap(sides, buffer, pinned);
+}
+
+void measure_pool(const Sides& sides) {
+  if (!sides.run.wants(sides.row("pool"))) return;
+  constexpr std::size_t bytes = 4 << 20;
+  const auto microseconds_each = [&](int times, const auto& work) {
+    return 1e6 / times * seconds([&] {
+             for (int time = 0; time < times; ++time) work();
+           });
+  };
+  sides.run.compare(
+      {sides.row("pool"), "us", 0, 0, sides.api_name() + ", 4 MiB", Better::lower},
+      [&] {
+        return microseconds_each(10000,
+                                 [&] { static_cast<void>(sides.kiln.allocate_bytes(bytes)); });
+      },
+      [&] { return microseconds_each(20, [&] { sides.raw.allocate_and_free(bytes); }); });
+}
+
+}  // namespace
+
+void measure_memory(const Sides& sides) {
+  measure_transfers(sides);
+  measure_pool(sides);
+}
+
+}  // namespace kiln::bench::launch
