@@ -63,10 +63,10 @@ void check_real_sum(const Device& device, const std::string& name) {
 
 TEST_CASE("atomics of 32 and 64 bits work in both spellings and both address spaces") {
   for_each_device([](const Device& device) {
-    check_atomics<std::int32_t>(device, "atomic_int");
-    check_atomics<std::uint32_t>(device, "atom_uint");
-    check_atomics<std::int64_t>(device, "atom_long");
-    check_atomics<std::uint64_t>(device, "atom_ulong");
+    check_atomics<std::int32_t>(device, "apply_int");
+    check_atomics<std::uint32_t>(device, "apply_uint");
+    check_atomics<std::int64_t>(device, "apply_long");
+    check_atomics<std::uint64_t>(device, "apply_ulong");
   });
 }
 

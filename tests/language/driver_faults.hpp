@@ -1,12 +1,13 @@
 #pragma once
 
 #include <kiln/kiln.hpp>
-#include <string_view>
+#include <string>
 
 namespace kiln::test {
 
-/// Whether docs/kernels.md lists this check as one that the device's driver gets wrong. The check
-/// still runs, and shows the wrong result as a message.
-bool is_driver_fault(const Device& device, std::string_view check);
+/// Fails the test unless `errors` is empty. If docs/kernels.md lists this check as one that the
+/// device's driver gets wrong, shows the errors as a message instead.
+void check_unless_driver_fault(const Device& device, const std::string& check,
+                               const std::string& errors);
 
 }  // namespace kiln::test

@@ -34,12 +34,8 @@ void check_kernel_file(const std::filesystem::path& file, const Device& device,
   const std::vector<int> expected = header_numbers(text, "expect");
   const std::vector<int> found = out.read(0, expected.size());
   const std::string report =
-      fmt::format("{} gave\n{}, not\n{}", name, fmt::join(found, " "), fmt::join(expected, " "));
-  if (found != expected && is_driver_fault(device, name)) {
-    MESSAGE("known driver fault: ", report);
-  } else {
-    CHECK_MESSAGE(found == expected, report);
-  }
+      fmt::format("gave\n{}, not\n{}", fmt::join(found, " "), fmt::join(expected, " "));
+  check_unless_driver_fault(device, name, found == expected ? "" : report);
 }
 
 void check_kernel_files(const std::filesystem::path& folder) {

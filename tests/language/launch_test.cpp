@@ -1,4 +1,5 @@
-#include <algorithm>
+#include "driver_faults.hpp"
+
 #include <numeric>
 #include <test_support.hpp>
 
@@ -48,9 +49,13 @@ TEST_CASE("work-item queries follow the range, the group and the offset") {
       const auto out = device.zeros<std::uint64_t>(expected.size());
       device.queue().launch(describe, range, out);
       const std::vector<std::uint64_t> found = out.read();
-      const auto differs = std::ranges::mismatch(found, expected).in1 - found.begin();
-      CHECK_MESSAGE(found == expected, "fact ", differs % 8, " of axis ", differs / 8 % 4,
-                    " differs");
+      for (std::size_t axis = 0; axis < 4; ++axis) {
+        std::size_t wrong = 0;
+        for (std::size_t i = 0; i < found.size(); ++i)
+          wrong += i / 8 % 4 == axis && found[i] != expected[i];
+        check_unless_driver_fault(device, "axis " + std::to_string(axis),
+                                  wrong == 0 ? "" : std::to_string(wrong) + " answers are wrong");
+      }
     }
   });
 }

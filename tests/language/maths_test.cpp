@@ -29,6 +29,11 @@ Number host_sinpi(Number x) {
 
 Number host_cospi(Number x) { return std::sin(pi * (0.5L - std::fabs(std::remainder(x, 2.0L)))); }
 
+/// glibc's powl(-inf, -2^63) is infinite.
+Number host_pow(Number x, Number y) {
+  return std::pow(std::fabs(y) >= 0x1p63 ? std::fabs(x) : x, y);
+}
+
 Number host_powr(Number x, Number y) {
   const bool open = ((x == 0 || std::isinf(x)) && y == 0) || (x == 1 && std::isinf(y));
   return x < 0 || open || std::isnan(x) || std::isnan(y) ? NAN : std::pow(std::fabs(x), y);
@@ -106,7 +111,7 @@ std::vector<SweepCase> transcendental_cases(Scalar t) {
       {"log2(a)", t, {t}, HOST(std::log2(a)), 3},
       {"log10(a)", t, {t}, HOST(std::log10(a)), 3},
       {"log1p(a)", t, {t}, HOST(std::log1p(a)), 2},
-      {"pow(a, b)", t, {t, t}, HOST(std::pow(a, b)), 16},
+      {"pow(a, b)", t, {t, t}, HOST(host_pow(a, b)), 16},
       {"pown(a, b)", t, {t, n}, HOST(std::pow(a, b)), 16},
       {"powr(a, b)", t, {t, t}, HOST(host_powr(a, b)), 16},
       {"rootn(a, b)", t, {t, n}, HOST(host_rootn(a, b)), 16},

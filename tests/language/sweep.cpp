@@ -209,11 +209,7 @@ void check_batch(const Batch& batch, const Program& program, const Buffer<std::u
           instance, std::span(slots).subspan((slot + lane) * row_count(), row_count()), device);
     }
     slot += instance.lanes;
-    if (!errors.empty() && is_driver_fault(device, instance.name())) {
-      MESSAGE("known driver fault in ", instance.name(), ": ", errors);
-    } else {
-      CHECK_MESSAGE(errors.empty(), instance.name(), ": ", errors);
-    }
+    check_unless_driver_fault(device, instance.name(), errors);
   }
 }
 

@@ -20,7 +20,7 @@
 
 // One group. `cells` holds the global results, then the local ones.
 #define ATOMICS(prefix, T)                                            \
-  kernel void prefix##_##T(global const T* values, global T* cells) { \
+  kernel void apply_##T(global const T* values, global T* cells) { \
     local T shared[CELLS];                                            \
     const int i = get_local_id(0);                                    \
     if (i < CELLS) shared[i] = cells[CELLS + i];                      \

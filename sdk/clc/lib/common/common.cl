@@ -7,6 +7,7 @@
 #include "async_copies.h"
 #include "atomics.h"
 #include "conversions.h"
+#include "corrections.h"
 #include "half_storage.h"
 #include "maths.h"
 #include "sub_groups.h"

@@ -19,23 +19,30 @@ class LibraryList {
   LibraryList(const Target& target, llvm::LLVMContext& context)
       : bitcode_(target.libraries), context_(context) {
     bitcode_.insert(bitcode_.end(), {embedded::common(), embedded::libclc()});
+    opened_.resize(bitcode_.size());
   }
 
-  /// The first definition of that name, with its body not yet read, or null.
+  /// The first definition of that name, with its body not yet read, or null. The prefix
+  /// `libclc.` asks for that library's.
   llvm::Function* find(llvm::StringRef name) {
-    // libclc, the last, is the slowest to open, and defines no primitive.
-    const bool in_libclc = name.starts_with("_Z") || name.starts_with("__clc");
-    for (std::size_t i = 0; i < bitcode_.size() - (in_libclc ? 0 : 1); ++i) {
-      if (i == opened_.size()) opened_.push_back(open(bitcode_[i]));
-      llvm::Function* function = opened_[i]->getFunction(name);
-      if (function != nullptr && !function->isDeclaration() && !function->hasLocalLinkage()) {
-        return function;
-      }
+    const std::size_t libclc = bitcode_.size() - 1;
+    if (name.consume_front("libclc.")) return find_in(libclc, name);
+    for (std::size_t i = 0; i < libclc; ++i) {
+      if (llvm::Function* function = find_in(i, name)) return function;
     }
-    return nullptr;
+    // libclc is the slowest to open, and defines no primitive.
+    return name.starts_with("_Z") || name.starts_with("__clc") ? find_in(libclc, name) : nullptr;
   }
 
  private:
+  llvm::Function* find_in(std::size_t library, llvm::StringRef name) {
+    llvm::Module*& module = opened_[library];
+    if (module == nullptr) module = open(bitcode_[library]);
+    llvm::Function* function = module->getFunction(name);
+    const bool defined = function != nullptr && !function->isDeclaration();
+    return defined && !function->hasLocalLinkage() ? function : nullptr;
+  }
+
   llvm::Module* open(Library bitcode) {
     auto module = llvm::getLazyBitcodeModule(llvm::MemoryBufferRef(bitcode, "library"), context_);
     if (!module) {
