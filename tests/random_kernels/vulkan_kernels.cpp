@@ -1,7 +1,7 @@
 // Kernels that Vulkan or one of its drivers makes hard, run on every device that kiln-clc serves.
 #include "test_support.hpp"
 
-#include <bit>
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <random>
@@ -182,6 +182,23 @@ TEST_CASE("constant data holds pointers, and no variable's address is null") {
     device.queue().launch(program.kernel("odd_pointers"), 3, out,
                           device.upload(std::vector{10, 20, 30}), local<int>(4));
     CHECK(out.read() == std::vector{107, 30, 1004});
+  });
+}
+
+TEST_CASE("a private array may start out holding local pointers") {
+  for_each_program([](const Device& device, const Program& program) {
+    const auto out = device.zeros<int>(6);
+    device.queue().launch(program.kernel("local_pointer_table"), Range(6).group(6), out);
+    CHECK(out.read() == std::vector{1, 4, 2, 5, 0, 3});
+  });
+}
+
+TEST_CASE("an infinite or NaN argument does not index past a table") {
+  for_each_program([](const Device& device, const Program& program) {
+    const auto x = device.upload(std::vector<double>{-1e300, INFINITY, NAN, NAN});
+    device.queue().launch(program.kernel("hyperbolic"), 2, x);
+    const std::vector<double> expected{-INFINITY, INFINITY, NAN, NAN};
+    CHECK(std::ranges::equal(x.read(), expected, identical<double>));
   });
 }
 

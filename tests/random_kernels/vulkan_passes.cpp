@@ -141,7 +141,7 @@ TEST_CASE("each pass leaves the form that the device needs") {
 
 TEST_CASE("what Vulkan cannot do is an error at the user's line") {
   const std::map<std::string, std::string> causes = {
-      {"printf(\"%d\", i);", "printf is not supported on Vulkan"},
+      {"printf(\"%d\", i);", "printf on Vulkan"},
       {"__asm__ volatile(\"trap;\");", "assembly"},
       {"double d = x[i]; x[i] = d * d;", "cl_khr_fp64"},
       {"__sync_fetch_and_add((global long*)x, 1);", "no 64-bit atomics"},

@@ -42,10 +42,11 @@ llvm::TargetMachine* create_machine(Architecture architecture, bool short_pointe
   std::string error;
   llvm::TargetOptions options;
   options.AllowFPOpFusion = llvm::FPOpFusion::Standard;  // Only where the source allows it.
+  // The large code model stops LLVM turning tables of pointers into tables of offsets.
   return llvm::TargetRegistry::lookupTarget(triple, error)
       ->createTargetMachine(triple, "sm_" + std::to_string(architecture.sm),
                             "+ptx" + std::to_string(architecture.ptx), options, std::nullopt,
-                            std::nullopt, llvm::CodeGenOptLevel::Aggressive);
+                            llvm::CodeModel::Large, llvm::CodeGenOptLevel::Aggressive);
 }
 
 }  // namespace

@@ -80,6 +80,23 @@ kernel void odd_pointers(global int* out, constant int* given, local int* first)
   out[i] = table[2] + (maybe_own ? 100 + *maybe_own : 0) + (maybe_local ? 1000 : 0);
 }
 
+// Clang keeps the initialiser of `rows` as a constant.
+kernel void local_pointer_table(global int* out) {
+  local int a[2], b[2], c[2];
+  local int* rows[] = {c, a, b, c + 1, a + 1, b + 1};
+  const int i = get_local_id(0);
+  *rows[i] = i;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  out[i] = i < 2 ? a[i] : i < 4 ? b[i - 2] : c[i - 4];
+}
+
+// libclc looks these up in tables, whatever the argument.
+kernel void hyperbolic(global double* x) {
+  const size_t i = 2 * get_global_id(0);
+  x[i] = sinh(x[i]);
+  x[i + 1] = cosh(x[i + 1]);
+}
+
 #ifdef cl_khr_subgroups
 kernel void narrow_rows(global uint* out) {
   const uint i = get_local_id(0) + 3 * (get_local_id(1) + 4 * get_local_id(2));
