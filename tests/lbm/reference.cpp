@@ -106,9 +106,9 @@ void Reference::apply_outlet(const Point& cell, Populations& f) const {
     if (side.kind != Side::Kind::outlet || follow(cell, normal).sides.empty()) continue;
 
     // Mass balance gives density + outflow = known, and the outlet relates the two once more.
-    // Zou and He's sum is averaged with the plain one.
+    // Zou and He's sum is blended 7 to 1 with the plain one.
     double known = 0;
-    for (std::size_t i = 0; i < f.size(); ++i) known += (1 + inner(c_[i], normal) / 2) * f[i];
+    for (std::size_t i = 0; i < f.size(); ++i) known += (1 + 0.875 * inner(c_[i], normal)) * f[i];
     const double impedance = side.absorption * std::sqrt(3.0);
     const double expected = side.velocity ? inner(normal, side.velocity(centre(cell))) : 0;
     const double outflow = (known - side.density + impedance * expected) / (1 + impedance);
@@ -122,14 +122,14 @@ void Reference::apply_outlet(const Point& cell, Populations& f) const {
 
 Reference::Populations Reference::regularised(const Populations& f) const {
   const Moments m = moments(f, 0);
-  const double axes = dimensions(setup_.lattice);
+  const double kept = std::min(setup_.viscosity / 0.02, 1.0);
   Populations result;
   for (std::size_t i = 0; i < f.size(); ++i) {
     result.push_back(equilibrium(i, m));
     for (std::size_t j = 0; j < f.size(); ++j) {
-      const double hermite = std::pow(inner(c_[i], c_[j]), 2) -
-                             (inner(c_[i], c_[i]) + inner(c_[j], c_[j])) / 3 + axes / 9;
-      result[i] += 4.5 * w_[i] * hermite * (f[j] - equilibrium(j, m));
+      const Point both{c_[i][0] * c_[j][0], c_[i][1] * c_[j][1], c_[i][2] * c_[j][2]};
+      const double off_diagonal = std::pow(inner(c_[i], c_[j]), 2) - inner(both, both);
+      result[i] += kept * 4.5 * w_[i] * off_diagonal * (f[j] - equilibrium(j, m));
     }
   }
   return result;
@@ -218,7 +218,7 @@ Setup random_setup(unsigned seed, Lattice lattice, Precision precision, std::int
   Setup setup{.lattice = lattice,
               .precision = precision,
               .collision = seed % 2 == 0 ? Collision::bgk : Collision::trt,
-              .viscosity = between(0.03, 0.3),
+              .viscosity = seed % 5 == 1 ? 0.015 : between(0.03, 0.3),
               .magic = between(0.1, 0.3),
               .force = seed % 3 == 0 ? Vector{} : vector(0.002)};
   for (int axis = 0; axis < axes; ++axis) {
