@@ -40,6 +40,7 @@ class Backend final : public backend::Backend {
   }
 
   std::optional<std::string> resolve_target(std::string_view name) override {
+    if (name.empty()) return std::nullopt;
     return "sm_" + std::to_string(architecture_of(name));
   }
 

@@ -1,6 +1,6 @@
 kiln_add_plugin(mock mock_plugin.cpp)
 set_target_properties(kiln-mock PROPERTIES
-                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/kiln-mock)
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/test-plugins)
 
 # The worker exports the functions of faults.c, which take the place of the C library's.
 add_executable(cache-worker worker.cpp faults.c)

@@ -8,7 +8,7 @@
 namespace kiln::test {
 namespace {
 
-fs::path mock_folder() { return build_path("lib/kiln-mock"); }
+fs::path mock_folder() { return build_path("lib/test-plugins"); }
 
 void set_variable(const std::string& name, const std::optional<std::string>& value) {
   if (value) {
