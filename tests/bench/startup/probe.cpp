@@ -1,7 +1,7 @@
 // Times one step in a process that has done nothing else, and writes the seconds to a file.
 //
 //   startup-probe OUTPUT open SELECTOR
-//   startup-probe OUTPUT open-raw SELECTOR NAME UUID
+//   startup-probe OUTPUT open-raw SELECTOR NAME
 //   startup-probe OUTPUT warm SELECTOR CACHE SOURCE
 //   startup-probe OUTPUT warm-raw SELECTOR CUBIN
 #include <fstream>
@@ -47,10 +47,7 @@ double measure(const std::vector<std::string>& words) {
   }
 
   DeviceInfo info{.selector = selector, .backend = selector.substr(0, selector.find(':'))};
-  if (step == "open-raw") {
-    info.name = words.at(2);
-    info.uuid = words.at(3);
-  }
+  if (step == "open-raw") info.name = words.at(2);
   std::unique_ptr<raw::Device> device;
   const double opening = seconds([&] { device = raw::open(info); });
   if (device == nullptr) throw std::runtime_error("there is no baseline for " + selector);

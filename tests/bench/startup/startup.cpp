@@ -12,7 +12,7 @@ void compare_opening(Run& run, const DeviceInfo& info) {
   run.compare(
       {name, "ms", 0, 0, "raw API, both in new processes", Better::lower},
       [&] { return 1e3 * probe_seconds({"open", info.selector}); },
-      [&] { return 1e3 * probe_seconds({"open-raw", info.selector, info.name, info.uuid}); });
+      [&] { return 1e3 * probe_seconds({"open-raw", info.selector, info.name}); });
 }
 
 void compare_rebuild(Run& run, const DeviceInfo& info) {
