@@ -90,7 +90,7 @@ std::string integer_literal(std::uint64_t value, const Type* type) {
 }
 
 std::string from_bits(const std::string& bits, const Type* type) {
-  return call_text(type->isFloatTy() ? "uintBitsToFloat" : "uint64BitsToDouble", bits);
+  return call_text(type->isFloatTy() ? "uintBitsToFloat" : "double_from_bits", bits);
 }
 
 std::string real_literal(const APFloat& real, const Type* type) {
@@ -198,7 +198,10 @@ std::string Expressions::compute(const Instruction& instruction) const {
   if (const auto* cast = dyn_cast<CastInst>(&instruction)) return convert(*cast);
   switch (instruction.getOpcode()) {
     case Instruction::Select:  // `?:` would be a branch.
-      return substitute("mix($2, $1, $0)", instruction);
+      return substitute(glsl_type(instruction.getType()) == StringRef("uint64_t")
+                            ? "select_long($0, $1, $2)"
+                            : "mix($2, $1, $0)",
+                        instruction);
     case Instruction::ExtractElement:
       return substitute("$0.", instruction) +
              "xyzw"[cast<ConstantInt>(instruction.getOperand(1))->getZExtValue()];
@@ -297,7 +300,7 @@ std::string Expressions::convert(const CastInst& cast) const {
     case Instruction::BitCast:
       if (from == to) return use(source);
       if (to->isFloatingPointTy()) return from_bits(use(source), to);
-      return call_text(from->isFloatTy() ? "floatBitsToUint" : "doubleBitsToUint64", use(source));
+      return call_text(from->isFloatTy() ? "floatBitsToUint" : "bits_of_double", use(source));
     default:
       reject_operation(cast);
   }

@@ -41,7 +41,7 @@ constexpr auto builtins = std::to_array<Builtin>({
     {"llvm.ctlz.i64", "leading_zeros($0)"},
     {"llvm.cttz.i64", "trailing_zeros($0)"},
     {"llvm.ctpop.i64", "count_ones($0)"},
-    {"llvm.bitreverse.i64", "packUint2x32(bitfieldReverse(unpackUint2x32($0)).yx)"},
+    {"llvm.bitreverse.i64", "from_halves(bitfieldReverse(halves_of($0)).yx)"},
 
     {"__kiln_local_id", "gl_LocalInvocationID[$0]"},
     {"__kiln_local_size", "gl_WorkGroupSize[$0]"},

@@ -1,15 +1,34 @@
 // What every shader starts with. A section begins at a line "//: NAME", is left out unless the
 // shader mentions that name, and may use only the sections above it.
-#version 460
+//
+// From version 450 on, glslang takes twice as long to start. The first sections stand in for the
+// 64-bit functions that it adds there.
+#version 440
 #extension GL_EXT_buffer_reference : require
 #extension GL_EXT_control_flow_attributes : require
 #extension GL_EXT_scalar_block_layout : require
 #extension GL_EXT_shader_atomic_float : require
 #extension GL_EXT_shader_atomic_int64 : require
 #extension GL_EXT_shader_explicit_arithmetic_types : require
+#extension GL_EXT_shader_integer_mix : require
 #extension GL_EXT_shared_memory_block : require
 #extension GL_EXT_spirv_intrinsics : require
 #extension GL_KHR_shader_subgroup_shuffle : require
+
+//: double_from_bits
+spirv_instruction(id = 124) double double_from_bits(uint64_t bits);  // OpBitcast
+
+//: bits_of_double
+spirv_instruction(id = 124) uint64_t bits_of_double(double x);  // OpBitcast
+
+//: halves_of
+spirv_instruction(id = 124) uvec2 halves_of(uint64_t x);  // OpBitcast
+
+//: from_halves
+spirv_instruction(id = 124) uint64_t from_halves(uvec2 halves);  // OpBitcast
+
+//: select_long
+spirv_instruction(id = 169) uint64_t select_long(bool first, uint64_t a, uint64_t b);  // OpSelect
 
 //: local_bytes
 layout(constant_id = 3) const uint local_bytes = 16;
@@ -49,19 +68,19 @@ spirv_instruction(set = "GLSL.std.450", id = 80) double max_double(double a, dou
 
 //: leading_zeros
 uint64_t leading_zeros(uint64_t x) {
-  ivec2 top = findMSB(unpackUint2x32(x));
+  ivec2 top = findMSB(halves_of(x));
   return uint64_t(mix(63 - top.x, 31 - top.y, top.y >= 0));
 }
 
 //: trailing_zeros
 uint64_t trailing_zeros(uint64_t x) {
-  uvec2 zeros = min(uvec2(findLSB(unpackUint2x32(x))), 32u);
+  uvec2 zeros = min(uvec2(findLSB(halves_of(x))), 32u);
   return uint64_t(mix(zeros.x, 32u + zeros.y, zeros.x == 32u));
 }
 
 //: count_ones
 uint64_t count_ones(uint64_t x) {
-  ivec2 ones = bitCount(unpackUint2x32(x));
+  ivec2 ones = bitCount(halves_of(x));
   return uint64_t(ones.x + ones.y);
 }
 
@@ -81,7 +100,7 @@ float divide_in_double(float a, float b) {
 //: with_sign_of
 // `magnitude` is not negative.
 double with_sign_of(double x, double magnitude) {
-  return uint64BitsToDouble(doubleBitsToUint64(x) & (1ul << 63) | doubleBitsToUint64(magnitude));
+  return double_from_bits(bits_of_double(x) & (1ul << 63) | bits_of_double(magnitude));
 }
 
 //: plus_half_float
@@ -93,7 +112,7 @@ float plus_half_float(float x) {
 
 //: plus_half_double
 double plus_half_double(double x) {
-  precise double moved = x + with_sign_of(x, uint64BitsToDouble(0x3fdffffffffffffful));
+  precise double moved = x + with_sign_of(x, double_from_bits(0x3fdffffffffffffful));
   return moved;
 }
 
@@ -122,7 +141,7 @@ dvec2 exact_sum(double a, double b) {
 
 //: exact_product
 double top_half(double x) {
-  return uint64BitsToDouble((doubleBitsToUint64(x) + 0x4000000ul) & ~0x7fffffful);
+  return double_from_bits((bits_of_double(x) + 0x4000000ul) & ~0x7fffffful);
 }
 // The rounded product, and what the rounding lost, unless that underflows.
 dvec2 exact_product(double a, double b) {
@@ -135,9 +154,9 @@ dvec2 exact_product(double a, double b) {
 // An inexact sum keeps its last bit set, so that rounding it again rounds as if only once.
 double sum_rounded_to_odd(double a, double b) {
   dvec2 sum = exact_sum(a, b);
-  uint64_t bits = doubleBitsToUint64(sum.x);
-  uint64_t odd = (bits - ((bits ^ doubleBitsToUint64(sum.y)) >> 63)) | 1ul;
-  return uint64BitsToDouble(mix(bits, odd, abs(sum.y) > 0.0lf));
+  uint64_t bits = bits_of_double(sum.x);
+  uint64_t odd = (bits - ((bits ^ bits_of_double(sum.y)) >> 63)) | 1ul;
+  return double_from_bits(select_long(abs(sum.y) > 0.0lf, odd, bits));
 }
 
 //: fma_in_double
@@ -155,7 +174,7 @@ double compensated_fma(double a, double b, double c) {
 }
 
 //: exact_fma
-double power_of_two(int n) { return uint64BitsToDouble(uint64_t(n + 1023) << 52); }
+double power_of_two(int n) { return double_from_bits(uint64_t(n + 1023) << 52); }
 // Rounds once, for `x` within 2^±120.
 double times_power_of_two(double x, int n) {
   int last = clamp(n, -1000, 1000);
@@ -166,9 +185,9 @@ double times_power_of_two(double x, int n) {
 double significand(double x, out int exponent) {
   bool tiny = abs(x) < power_of_two(-1022);
   precise double normal = mix(x, x * power_of_two(54), tiny);
-  uint64_t bits = doubleBitsToUint64(normal);
+  uint64_t bits = bits_of_double(normal);
   exponent = int(uint(bits >> 52) & 0x7ffu) - mix(1023, 1077, tiny);
-  return uint64BitsToDouble(bits & 0x800ffffffffffffful | 0x3ff0000000000000ul);
+  return double_from_bits(bits & 0x800ffffffffffffful | 0x3ff0000000000000ul);
 }
 // Works on significands, where nothing overflows or underflows, and scales back at the end.
 double exact_fma(double a, double b, double c) {
@@ -182,7 +201,7 @@ double exact_fma(double a, double b, double c) {
   precise double result = times_power_of_two(sum.x, exponent);
 
   // A subnormal result was rounded again, which matters only if the first rounding made a tie.
-  const double smallest = uint64BitsToDouble(1ul);
+  const double smallest = double_from_bits(1ul);
   precise double dropped = sum.x - times_power_of_two(result, -exponent);
   precise double nudged = result + with_sign_of(dropped, smallest);
   bool tie = abs(dropped) == power_of_two(clamp(-1075 - exponent, -1000, 1000));
