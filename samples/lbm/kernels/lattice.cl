@@ -52,11 +52,11 @@ INLINE real weight(int i) {
 // `sign * value`. A compiler must keep a product with 0 and a sum with +0, but drops a sum with -0.
 INLINE real times(int sign, real value) { return sign == 0 ? -0.0f : sign > 0 ? value : -value; }
 
-INLINE real c_dot(int i, const real v[3]) {
+INLINE real c_dot(int i, const real* v) {
   return times(c[i][0], v[0]) + times(c[i][1], v[1]) + times(c[i][2], v[2]);
 }
 
-INLINE real dot_product(const real a[3], const real b[3]) {
+INLINE real dot_product(const real* a, const real* b) {
   return a[0] * b[0] + a[1] * b[1] + (AXES == 3 ? a[2] * b[2] : -0.0f);
 }
 
@@ -73,7 +73,7 @@ typedef struct {
 
 // The force acts during the collision, so the velocity of a step lies half a force above the
 // momentum before it (`shift` = 0.5) and half a force below the momentum after it (-0.5).
-INLINE Moments moments(const real f[Q], const Fluid* fluid, real shift) {
+INLINE Moments moments(const real* f, const Fluid* fluid, real shift) {
   Moments m = {f[0], {shift * fluid->force[0], shift * fluid->force[1], shift * fluid->force[2]}};
   UNROLLED for (int i = 1; i < Q; i += 2) {
     m.excess += f[i] + f[i + 1];
@@ -96,7 +96,7 @@ INLINE real equilibrium(int i, const Moments* m) {
 }
 
 // Guo's forcing term.
-INLINE void apply_force(real f[Q], const Moments* m, const Fluid* fluid) {
+INLINE void apply_force(real* f, const Moments* m, const Fluid* fluid) {
   const real work = dot_product(m->u, fluid->force);
   UNROLLED for (int i = 0; i < Q; ++i) {
     const real cf = c_dot(i, fluid->force);
@@ -106,7 +106,7 @@ INLINE void apply_force(real f[Q], const Moments* m, const Fluid* fluid) {
 }
 
 // The collision: the even and odd parts of each pair relax at their own rates.
-INLINE void relax(real f[Q], const Fluid* fluid) {
+INLINE void relax(real* f, const Fluid* fluid) {
   const Moments m = moments(f, fluid, 0.5f);
   f[0] += fluid->omega_even * (even_equilibrium(0, &m) - f[0]);
   UNROLLED for (int i = 1; i < Q; i += 2) {

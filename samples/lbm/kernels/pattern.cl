@@ -98,17 +98,17 @@ INLINE global storage* slot(const Cell* cell, int i) {
 }
 
 // Reads the populations that stream into the cell in this step.
-INLINE void receive(const Cell* cell, real f[Q]) {
+INLINE void receive(const Cell* cell, real* f) {
   UNROLLED for (int i = 0; i < Q; ++i) f[opposite(i)] = load(slot(cell, i), 0);
 }
 
 // Writes the populations that leave the cell in this step.
-INLINE void send(const Cell* cell, const real f[Q]) {
+INLINE void send(const Cell* cell, const real* f) {
   UNROLLED for (int i = 0; i < Q; ++i) store(slot(cell, i), 0, f[i]);
 }
 
 // Reads back what `send` wrote in the step that has just run.
-INLINE void recall(const Cell* cell, real f[Q]) {
+INLINE void recall(const Cell* cell, real* f) {
   UNROLLED for (int i = 0; i < Q; ++i) f[i] = load(slot(cell, i), 0);
 }
 

@@ -10,7 +10,7 @@ typedef struct {
 
 // Rebuilds a cell from its density, velocity and shear stress. The stress would set an outlet
 // oscillating at low viscosity, so below 0.02 it fades out too.
-INLINE void regularise(real f[Q], const Fluid* fluid) {
+INLINE void regularise(real* f, const Fluid* fluid) {
   const Moments m = moments(f, fluid, 0);
   const real viscosity = (1 / fluid->omega_even - 0.5f) / 3;
   const real kept = min(50 * viscosity, (real)1);
@@ -29,7 +29,7 @@ INLINE void regularise(real f[Q], const Fluid* fluid) {
 
 // Zou and He's condition: each population from beyond the outlet mirrors its opposite, less the
 // outflow that gives the cell the wanted density.
-INLINE void hold_pressure(real f[Q], global const Boundary* outlet, const Fluid* fluid) {
+INLINE void hold_pressure(real* f, global const Boundary* outlet, const Fluid* fluid) {
   const real normal[3] = {outlet->normal[0], outlet->normal[1], outlet->normal[2]};
   if (dot_product(normal, normal) == 0) return;
   const real bounced = moments(f, fluid, 0).excess;
