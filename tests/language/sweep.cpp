@@ -213,10 +213,25 @@ void check_batch(const Batch& batch, const Program& program, const Buffer<std::u
   }
 }
 
+/// Without a GPU, NVIDIA's assembler can still say whether the PTX is valid.
+void assemble_for_cuda(const std::vector<Batch>& batches, const std::string& option) {
+  for (const Batch& batch : batches) {
+    try {
+      CHECK(Bundle().add(write_batch(batch, option), "cuda:sm_90").programs().size() == 1);
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::unavailable && error.code() != ErrorCode::not_found) throw;
+      return skip(std::string("the PTX is not assembled: ") + error.what());
+    }
+  }
+}
+
 }  // namespace
 
 void sweep(const std::vector<SweepCase>& cases, std::size_t per_kernel, const std::string& option) {
   static const std::vector<std::uint64_t> operands = operand_slots();
+  if (std::ranges::none_of(devices(), [](const Device& d) { return d.info().backend == "cuda"; })) {
+    assemble_for_cuda(make_batches(cases, per_kernel, true), option);
+  }
   for_each_device([&](const Device& device) {
     if (!device.info().fp64) skip("the cases in double need cl_khr_fp64");
     const std::vector<Batch> batches = make_batches(cases, per_kernel, device.info().fp64);

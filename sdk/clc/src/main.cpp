@@ -9,9 +9,10 @@
 namespace kiln::clc {
 namespace {
 
-constexpr const char* usage = R"(Usage: kiln-clc --output=reflection|ptx|glsl [OPTION]... < SOURCE
+constexpr const char* usage = R"(Usage: kiln-clc --output=reflection|ptx|glsl [OPTION]... [FILE]
 
-Compiles OpenCL C for a Kiln plugin. Applications never need to run it themselves.
+Compiles OpenCL C, from FILE or standard input, for a Kiln plugin. Applications never need to run
+it themselves.
 
   --feature=NAME[=VALUE]  something that the device has, such as sm=90
   --option=OPTION         an OpenCL build option, such as -cl-fast-relaxed-math
@@ -52,8 +53,11 @@ int run(std::span<const std::string_view> arguments) {
   try {
     const Request request = parse_command_line(arguments);
     if (request.output.empty()) throw std::invalid_argument("--output is missing");
-    const auto source = llvm::MemoryBuffer::getSTDIN();
-    if (!source) throw BuildError("error: cannot read the source from standard input\n");
+    const auto source = llvm::MemoryBuffer::getFileOrSTDIN(request.file);
+    if (!source) {
+      throw BuildError("error: cannot read '" + request.file + "': " + source.getError().message() +
+                       "\n");
+    }
 
     const backend::Binary binary = compile(request, (*source)->getBuffer().str());
     const bool text = request.text || !request.stop_after.empty();

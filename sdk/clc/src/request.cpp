@@ -78,6 +78,8 @@ Request parse_command_line(std::span<const std::string_view> arguments) {
       request.text = true;
     } else if (argument == "--verify") {
       request.verify = true;
+    } else if (!argument.starts_with('-') && request.file == "-") {
+      request.name = request.file = argument;
     } else {
       throw std::invalid_argument("unknown argument '" + std::string(argument) + "'");
     }

@@ -37,6 +37,7 @@ class Features {
 struct Request {
   std::string output;             ///< `reflection`, `ptx` or `glsl`.
   std::string name = "<source>";  ///< What diagnostics call the text before its first `#line`.
+  std::string file = "-";         ///< Of the source; `-` is standard input.
   Features features;
   std::vector<std::string> options;  ///< OpenCL build options, a word each.
   std::vector<std::string> include_directories;

@@ -83,3 +83,23 @@ BUILTIN float native_sqrt(float x) { return __nvvm_sqrt_approx_ftz_f(x); }
 BUILTIN float native_rsqrt(float x) { return __nvvm_rsqrt_approx_ftz_f(x); }
 BUILTIN float native_recip(float x) { return __nvvm_rcp_approx_ftz_f(x); }
 BUILTIN float native_divide(float x, float y) { return __nvvm_div_approx_ftz_f(x, y); }
+
+// cvt saturates, and turns NaN into 0 for results of up to 32 bits.
+#define SATURATE(To, type, mode, rounding)                              \
+  BUILTIN To convert_##To##_sat##mode(float x) {                                              \
+    int result;                                                                               \
+    __asm("cvt." rounding "." type ".f32 %0, %1;" : "=r"(result) : "f"(x));                     \
+    return (To)result;                                                                        \
+  }
+#define SATURATE_TO(...)             \
+  SATURATE(__VA_ARGS__, , "rzi")     \
+  SATURATE(__VA_ARGS__, _rtz, "rzi") \
+  SATURATE(__VA_ARGS__, _rte, "rni") \
+  SATURATE(__VA_ARGS__, _rtp, "rpi") \
+  SATURATE(__VA_ARGS__, _rtn, "rmi")
+SATURATE_TO(char, "s8")
+SATURATE_TO(uchar, "u8")
+SATURATE_TO(short, "s16")
+SATURATE_TO(ushort, "u16")
+SATURATE_TO(int, "s32")
+SATURATE_TO(uint, "u32")

@@ -1,0 +1,114 @@
+#include "compiler.hpp"
+
+namespace kiln::test {
+
+TEST_CASE("reflection resolves typedefs, and agrees with both targets") {
+  const std::string source = R"(
+    typedef float real;
+    typedef struct { char tag; real x; } Cell;
+    struct Opaque;
+    enum Side { left, right };
+    kernel void declared_only(void);
+    kernel __attribute__((reqd_work_group_size(8, 4, 2)))
+    void k(const real a, global const real* restrict b, local uint3* c, constant Cell* d, Cell e,
+           global void* f, global half* g, enum Side h, global struct Opaque* i, global short (*j)[4]) {})";
+  using enum ParameterKind;
+  const std::vector<Parameter> expected{
+      {"a", "float", value, Type::of(Scalar::f32)},
+      {"b", "float*", buffer, Type::of(Scalar::f32)},
+      {"c", "uint3*", local, Type::of(Scalar::u32, 3)},
+      {"d", "Cell*", buffer, Type::structure(8)},
+      {"e", "Cell", value, Type::structure(8)},
+      {"f", "void*", buffer, {}},
+      {"g", "half*", buffer, Type::of(Scalar::f16)},
+      {"h", "int", value, Type::of(Scalar::i32)},
+      {"i", "Opaque*", buffer, {}},
+      {"j", "short*", buffer, Type::of(Scalar::i16)},
+  };
+  for (const std::string output : {"reflection", "ptx", "glsl"}) {
+    CAPTURE(output);
+    const backend::Binary binary = build_with_clc(source, {"--output=" + output});
+    REQUIRE(binary.kernels.size() == 1);
+    CHECK(binary.kernels[0].parameters == expected);
+    CHECK(binary.kernels[0].required_group_size == std::array<std::uint32_t, 3>{8, 4, 2});
+  }
+}
+
+TEST_CASE("reflection sees the device's macros, and passes over its private built-ins") {
+  const std::string source = R"(
+    #if defined(cl_khr_fp64) && VENDOR == 2
+    typedef double real;
+    #else
+    typedef float real;
+    #endif
+    kernel void k(real x) { vendor_only_function(x); })";
+  const auto type_with = [&](Flags flags) {
+    flags.insert(flags.end(), {"--output=reflection", "--option=-cl-vendor-option"});
+    return build_with_clc(source, flags).kernels.at(0).parameters.at(0).type_name;
+  };
+  CHECK(type_with({"--feature=define=VENDOR=2"}) == "float");
+  CHECK(type_with({"--feature=define=VENDOR=2", "--feature=extension=cl_khr_fp64"}) == "double");
+}
+
+TEST_CASE("a feature that the device lacks is an error at the line that uses it") {
+  for (const std::string statement :
+       {"double y = 1;", "atom_add((global long*)x, 1L);", "*x = sub_group_reduce_add(1);"}) {
+    CAPTURE(statement);
+    const Outcome outcome =
+        run_clc("kernel void k(global int* x) {\n" + statement + "\n}", {"--output=glsl"});
+    CHECK(outcome.status == 1);
+    CHECK_CONTAINS(outcome.err, "k.cl:2:");
+  }
+}
+
+TEST_CASE("errors from Clang and from later passes follow #line") {
+  const std::string start = "int f(int);\nkernel void k(global int* x) {\n#line 40 \"inner.h\"\n";
+  CHECK_CONTAINS(build_error(start + "*x = y; }"), "inner.h:40:6: error");
+  CHECK_CONTAINS(build_error(start + "*x = f(1); }"), "inner.h:40:6: error");
+}
+
+TEST_CASE("recursion through another function is found, and a shared callee is not recursion") {
+  const std::string functions = "int g(int); int f(int n) { return g(n); }\nint g(int n) { return ";
+  const std::string kernel = "; }\nkernel void k(global int* x) { *x = f(1) + g(2); }";
+  CHECK_CONTAINS(build_error(functions + "f(n)" + kernel),
+                 "k.cl:2:23: error: Kiln does not support recursion");
+  CHECK_CONTAINS(ptx_of(functions + "n" + kernel), ".entry k(");
+}
+
+TEST_CASE("what cannot be linked or launched is an error with a line") {
+  CHECK_CONTAINS(build_error("extern constant int n;\nkernel void k(global int* x) { *x = n; }"),
+                 "k.cl:2:37: error: 'n' is declared but never defined");
+  CHECK_CONTAINS(build_error("typedef struct { int x[2000]; } Big;\nkernel void k(Big b) {}"),
+                 "k.cl:2: error: the kernel's arguments take 8000 bytes");
+  CHECK_CONTAINS(
+      build_error("\nkernel __attribute__((reqd_work_group_size(64, 64, 1))) void k() {}"),
+      "k.cl:2: error: reqd_work_group_size is too large");
+  CHECK_CONTAINS(build_error("kernel void k() {\nprintf(\"%v4d\", 1); }"), "does not match");
+}
+
+TEST_CASE("options may be split or joined, and every language version builds") {
+  const std::string source = "kernel void k(global int* x) { *x = A + B + get_global_id(0); }";
+  for (const std::string version : {"1.0", "1.1", "1.2", "3.0"}) {
+    CHECK_CONTAINS(ptx_of(source, {"--option=-D A=1000 -DB=234", "--option=-cl-std=CL" + version}),
+                   "1234");
+  }
+  CHECK_CONTAINS(build_error(source, {"--option=-cl-std=CL2.0"}), "not supported on CUDA");
+  CHECK_CONTAINS(build_error(source, {"--option=-D"}), "needs a value");
+}
+
+TEST_CASE("wrong usage has its own exit status") {
+  for (const Flags& flags : {Flags{}, Flags{"--output=amd"}, Flags{"--output=ptx", "--fast"},
+                             Flags{"--output=ptx", "--stop-after=lunch"}}) {
+    const Outcome outcome = run_clc("kernel void k() {}", flags);
+    CHECK(outcome.status == 2);
+    CHECK_CONTAINS(outcome.err, "--help");
+  }
+}
+
+TEST_CASE("a very long expression does not exhaust the stack") {
+  std::string sum = "*x";
+  for (int i = 1; i < 20000; ++i) sum += "+*x";
+  CHECK_CONTAINS(ptx_of("kernel void k(global uint* x) { *x = " + sum + "; }"), "20000");
+}
+
+}  // namespace kiln::test

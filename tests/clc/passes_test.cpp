@@ -1,0 +1,110 @@
+#include "compiler.hpp"
+
+// Each case compares the IR before a pass with the IR after it.
+namespace kiln::test {
+
+TEST_CASE("internalise drops what no kernel reaches") {
+  const std::string ir = ir_after("internalise", R"(
+    int missing(void);
+    int unused(void) { return missing(); }
+    int used(void) { return 1; }
+    kernel void k(global int* x) { *x = used(); })");
+  CHECK_CONTAINS(ir, "define internal i32 @used");
+  CHECK(occurrences(ir, "@unused") == 0);
+}
+
+TEST_CASE("link-builtins gives a vector built-in the target's scalar one") {
+  const std::string source = "kernel void k(global float3* x) { *x = rsqrt(*x); }";
+  CHECK_CONTAINS(ir_after("reject-unsupported", source), "declare <3 x float> @_Z5rsqrtDv3_f");
+  CHECK(occurrences(ir_after("inline", source), "call float @llvm.nvvm.rsqrt.approx.f(") == 3);
+}
+
+TEST_CASE("link-builtins resolves calls between built-ins by the target's order") {
+  const std::string source = "kernel void k(global float* x) { *x = half_exp(*x); }";
+  CHECK(occurrences(ir_after("link-builtins", source), "ex2.approx.ftz") == 0);
+  CHECK_CONTAINS(ir_after("link-builtins", source, {"--option=-cl-fast-relaxed-math"}),
+                 "ex2.approx.ftz");
+}
+
+TEST_CASE("weaken-restrict keeps restrict only where no barrier orders the memory") {
+  const auto kept_with = [](const std::string& statement) {
+    const std::string source =
+        "kernel void k(global int* restrict a, local int* restrict b) { " + statement + " }";
+    return occurrences(ir_after("weaken-restrict", source), " noalias ");
+  };
+  CHECK(kept_with("") == 2);
+  CHECK(kept_with("barrier(CLK_LOCAL_MEM_FENCE);") == 1);
+  CHECK(kept_with("barrier(CLK_GLOBAL_MEM_FENCE);") == 0);
+  CHECK(kept_with("mem_fence(*a);") == 0);
+}
+
+TEST_CASE("inline leaves only the kernels") {
+  const std::string source = R"(
+    __attribute__((noinline)) int f(int x) { return abs(x); }
+    kernel void k(global int* x) { *x = f(*x); })";
+  CHECK(occurrences(ir_after("weaken-restrict", source), "define ") > 2);
+  CHECK(occurrences(ir_after("inline", source), "define ") == 1);
+}
+
+TEST_CASE("launch-facts turns a required group size into constants") {
+  const std::string source = R"(kernel __attribute__((reqd_work_group_size(96, 1, 1)))
+    void k(global size_t* x) { x[get_local_id(1)] = get_local_size(0); })";
+  CHECK_CONTAINS(ir_after("inline", source), "call i32 @__kiln_local_size");
+  CHECK(occurrences(ir_after("launch-facts", source), "@__kiln_local_size(i32 noundef 0") == 0);
+  CHECK_CONTAINS(ptx_of(source), ".reqntid 96, 1, 1");
+}
+
+TEST_CASE("lower-printf spells out each lane") {
+  const std::string source = R"(kernel void k() { printf("%3v2hd|%ld", (short2)(1), 2L); })";
+  CHECK_CONTAINS(ir_after("launch-facts", source), "@printf(");
+  CHECK_CONTAINS(ir_after("lower-printf", source), R"(c"%3d,%3d|%lld\00")");
+}
+
+TEST_CASE("shorten-pointers leaves them wide in a program that stores one") {
+  const auto is_short = [](const std::string& index) {
+    return occurrences(ir_after("shorten-pointers",
+                                "kernel void k(local int* a, local int* b, int i) {"
+                                "  local int* both[] = {a, b}; *both[" +
+                                    index + "] = 0; }"),
+                       "p3:32:32") == 1;
+  };
+  CHECK(is_short("1"));
+  CHECK(!is_short("i"));
+}
+
+TEST_CASE("choose-shuffle-masks names the whole warp unless absent lanes wait elsewhere") {
+  const auto active_masks = [](const std::string& condition, const std::string& after) {
+    return occurrences(
+        ptx_of("kernel void k(global int* x, int n) { int i = get_global_id(0); if (" + condition +
+               ") x[i] = sub_group_shuffle_xor(x[i], 1); " + after + " }"),
+        "activemask");
+  };
+  CHECK(active_masks("i < n", "") == 0);
+  CHECK(active_masks("n > 0", "barrier(0);") == 0);
+  CHECK(active_masks("i < n", "barrier(0);") == 1);
+}
+
+TEST_CASE("place-local-arrays counts each kernel's own, and makes large ones dynamic") {
+  const backend::Binary binary = build_with_clc(R"(
+    #define KERNEL(name, words) kernel void name(global int* x) { \
+      local int a[words]; a[x[0]] = x[1]; barrier(CLK_LOCAL_MEM_FENCE); x[2] = a[3]; }
+    KERNEL(small, 100)
+    KERNEL(large, 20000))",
+                                                {"--output=ptx", "--verify"});
+  CHECK(binary.kernels.at(0).local_memory == 400);
+  CHECK(binary.kernels.at(1).local_memory == 80000);
+  CHECK_CONTAINS(binary.image, "[400]");
+  CHECK_CONTAINS(binary.image, ".extern .shared");
+  CHECK(occurrences(binary.image, "[80000]") == 0);
+}
+
+TEST_CASE("relax-divisions follows the options") {
+  const std::string source = "kernel void k(global float* x) { x[0] = sqrt(x[1]) / x[2]; }";
+  CHECK_CONTAINS(ptx_of(source), "div.full.f32");
+  CHECK_CONTAINS(ptx_of(source, {"--option=-cl-fast-relaxed-math"}), "div.approx");
+  const std::string exact = ptx_of(source, {"--option=-cl-fp32-correctly-rounded-divide-sqrt"});
+  CHECK_CONTAINS(exact, "div.rn.f32");
+  CHECK_CONTAINS(exact, "sqrt.rn.f32");
+}
+
+}  // namespace kiln::test
