@@ -45,6 +45,8 @@ backend::Snapshot with_prelude(const DeviceFacts& device, backend::Snapshot snap
 std::string driver_options(const DeviceFacts& device, const backend::Snapshot& snapshot) {
   std::string options;
   for (const std::string& option : snapshot.options) options += option + ' ';
+  // The specification makes 1.2 the default, but some drivers take 3.0, which refuses valid 1.2.
+  if (options.find("-cl-std=") == std::string::npos) options += "-cl-std=CL1.2 ";
   if (snapshot.debug) options += device.nvidia ? "-nv-line-info " : "-g ";
   return options + "-cl-kernel-arg-info";
 }
