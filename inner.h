@@ -1,1 +1,0 @@
-#define BIAS 12

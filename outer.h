@@ -1,1 +1,0 @@
-#include "inner.h"
