@@ -46,7 +46,7 @@ std::vector<std::uint64_t> run_kernel(const Device& device, const std::string& s
   }
   const auto extra = device.upload(std::span(words).last(words_per_item));
   const auto memory = device.upload(std::span(words).first(work_items * words_per_item));
-  const Program program = device.build(Source::string(source).option("-w"));
+  const Program program = device.build(Source::string(source).option("-w").option("-cl-std=CL1.2"));
   device.queue().launch(program.kernel("test"), Range(work_items).group(group_size), memory, extra);
   return memory.read();
 }

@@ -202,6 +202,26 @@ TEST_CASE("an infinite or NaN argument does not index past a table") {
   });
 }
 
+TEST_CASE("a conversion and its inverse do not cancel") {
+  for_each_program([](const Device& device, const Program& program) {
+    const auto x = device.upload(std::vector{2049.5, 16777217.0, -0.5, -0.5, 16777217.0, 0x1p53});
+    device.queue().launch(program.kernel("round_trips"), 1, x);
+    const std::vector<double> got = x.read();
+    const std::vector<double> expected{2050, 16777216, 0, 0, 16777216, 0};
+    for (std::size_t i = 0; i < got.size(); ++i) {
+      CHECK_MESSAGE(identical(got[i], expected[i]), "result ", i, " is ", got[i]);
+    }
+  });
+}
+
+TEST_CASE("saturating arithmetic keeps all 64 bits") {
+  for_each_program([](const Device& device, const Program& program) {
+    const auto x = device.upload(std::vector<std::uint64_t>{5ULL << 40, 3});
+    device.queue().launch(program.kernel("saturate_longs"), 1, x);
+    CHECK(x.read() == std::vector<std::uint64_t>{(5ULL << 40) + 3, (5ULL << 40) - 3});
+  });
+}
+
 TEST_CASE("sub-groups are full although a group's rows are narrow") {
   for_each_program([](const Device& device, const Program& program) {
     const std::uint32_t width = device.info().sub_group_size;

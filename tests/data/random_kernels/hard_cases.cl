@@ -97,6 +97,24 @@ kernel void hyperbolic(global double* x) {
   x[i + 1] = cosh(x[i + 1]);
 }
 
+// Each result goes through a narrower type and back, which a driver must not leave out.
+kernel void round_trips(global double* x) {
+  ushort storage;
+  vstore_half((float)x[0], 0, (half*)&storage);
+  x[0] = vload_half(0, (half*)&storage);
+  x[1] = (float)x[1];
+  x[2] = (float)(int)(float)x[2];
+  x[3] = (long)x[3];
+  x[4] = (int)(float)(int)x[4];
+  x[5] = (long)(double)((long)x[5] + 1) - (long)x[5];
+}
+
+kernel void saturate_longs(global ulong* x) {
+  const ulong a = x[0], b = x[1];
+  x[0] = a + b < a ? ULONG_MAX : a + b;
+  x[1] = a > b ? a - b : 0;
+}
+
 #ifdef cl_khr_subgroups
 kernel void narrow_rows(global uint* out) {
   const uint i = get_local_id(0) + 3 * (get_local_id(1) + 4 * get_local_id(2));

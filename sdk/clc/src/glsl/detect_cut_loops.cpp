@@ -19,9 +19,9 @@ void detect_cut_loops(Program& program) {
     SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> back_edges;
     FindFunctionBackedges(kernel, back_edges);
     if (back_edges.empty()) continue;
-    kernel.addFnAttr(epilogue_attribute, "report_cut_loops(launch.status, launch.dimensions, " +
-                                             std::to_string(backend::status_loop_cut_short) +
-                                             "u);");
+    kernel.addFnAttr(epilogue_attribute,
+                     std::string("report_cut_loops(launch.status, ") + opaque_zero_code + ", " +
+                         std::to_string(backend::status_loop_cut_short) + "u);");
   }
 }
 

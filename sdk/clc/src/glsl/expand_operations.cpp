@@ -52,6 +52,10 @@ Value* saturate(Builder& builder, const SaturatingInst& call) {
     limit = builder.CreateXor(builder.CreateAShr(result, bits - 1),
                               ConstantInt::get(type, APInt::getSignMask(bits)));
   }
+  if (!call.isSigned() && type->isIntegerTy(64)) {
+    // NVIDIA's driver recognises this idiom, and then keeps only 32 bits of the result.
+    limit = builder.CreateXor(limit, opaque_zero(builder, type));
+  }
   return builder.CreateSelect(overflowed, limit, result);
 }
 
@@ -234,12 +238,15 @@ Value* expand_operation(Builder& builder, Instruction& instruction, const Device
     return convert_saturating(builder, real, instruction.getType(), isa<FPToSIInst>(instruction));
   }
   if (auto* call = dyn_cast<IntrinsicInst>(&instruction)) return expand_intrinsic(builder, *call);
-  // The optimiser's spelling of `(long)(int)x`, in which drivers miss that 32 bits are enough.
+  // The optimiser's spelling of `(long)(int)x * 2^n`, which hides that 32 bits are enough.
   using namespace PatternMatch;
   Value* wide = nullptr;
+  std::uint64_t shift = 0;
   if (instruction.getType()->isIntegerTy(64) &&
-      match(&instruction, m_AShr(m_Shl(m_Value(wide), m_SpecificInt(32)), m_SpecificInt(32)))) {
-    return builder.CreateSExt(builder.CreateTrunc(wide, builder.getInt32Ty()), wide->getType());
+      match(&instruction, m_AShr(m_Shl(m_Value(wide), m_SpecificInt(32)), m_ConstantInt(shift))) &&
+      shift <= 32) {
+    Value* narrow = builder.CreateTrunc(wide, builder.getInt32Ty());
+    return builder.CreateShl(builder.CreateSExt(narrow, wide->getType()), 32 - shift);
   }
   if (instruction.getOpcode() != Instruction::SRem) return nullptr;
   // Vulkan leaves the remainder of negative operands undefined.

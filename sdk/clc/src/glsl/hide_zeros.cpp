@@ -16,9 +16,7 @@ void hide_zeros(Program& program) {
       const auto* constant = dyn_cast<ConstantFP>(operand);
       if (constant == nullptr || !constant->isNullValue()) continue;
       Builder builder(start_of(*user->getFunction()));
-      operand = call_glsl(builder,
-                          std::string(glsl_type(operand->getType())) + "(launch.dimensions >> 8)",
-                          operand->getType());
+      operand = opaque_zero(builder, operand->getType());
     }
   }
 }

@@ -40,6 +40,10 @@ std::optional<StringRef> glsl_code(const Instruction& instruction) {
   return call->getFnAttr(code_attribute).getValueAsString();
 }
 
+Value* opaque_zero(Builder& builder, Type* type) {
+  return call_glsl(builder, std::string(glsl_type(type)) + opaque_zero_code, type);
+}
+
 void declare(Function& kernel, const std::string& line) {
   const std::string lines = declarations(kernel);
   if (lines.find(line) != std::string::npos) return;

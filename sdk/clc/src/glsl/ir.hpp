@@ -26,6 +26,11 @@ llvm::Value* call_glsl(Builder& builder, const std::string& code, llvm::Type* re
 /// The `code` of such a call.
 std::optional<llvm::StringRef> glsl_code(const llvm::Instruction& instruction);
 
+/// A `uint` that is zero, although no driver can know it. It keeps them from faulty rewrites.
+inline constexpr const char* opaque_zero_code = "(launch.dimensions >> 8)";
+/// The same as any scalar type.
+llvm::Value* opaque_zero(Builder& builder, Type* type);
+
 /// Adds a line ahead of the kernel's `main`, unless it is there already.
 void declare(llvm::Function& kernel, const std::string& line);
 std::string declarations(const llvm::Function& kernel);

@@ -67,6 +67,7 @@ constexpr auto builtins = std::to_array<Builtin>({
     {"__glsl_divide", "($0 / $1)"},
     {"__glsl_unpack_half", "unpackHalf2x16($0).x"},
     {"__glsl_pack_half", "packHalf2x16(vec2($0, 0.0))"},
+    {"__glsl_opaque_zero", opaque_zero_code},
     {"__glsl_exact_fma", "exact_fma($0, $1, $2)"},
 });
 

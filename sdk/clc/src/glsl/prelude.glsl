@@ -47,10 +47,10 @@ uvec3 local_id_in_row() {
 
 //: report_cut_loops
 layout(buffer_reference, buffer_reference_align = 4) buffer Status { uint bits; };
-// `small` is below 256, which the driver cannot know, so the loop stays a loop.
-void report_cut_loops(uint64_t status, uint small, uint flag) {
+// The driver cannot know that `zero` is zero, so the loop stays a loop.
+void report_cut_loops(uint64_t status, uint zero, uint flag) {
   uint sum = 0u;
-  for (uint i = small >> 8; i < 3u; ++i) sum += 5u;
+  for (uint i = zero; i < 3u; ++i) sum += 5u;
   if (sum != 15u) atomicOr(Status(status).bits, flag);
 }
 

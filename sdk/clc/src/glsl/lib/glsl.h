@@ -12,6 +12,7 @@ PURE float __glsl_inversesqrt(float x);
 PURE float __glsl_divide(float a, float b);
 PURE float __glsl_unpack_half(uint bits);
 PURE uint __glsl_pack_half(float x);
+PURE uint __glsl_opaque_zero(void);
 PURE double __glsl_exact_fma(double a, double b, double c);
 
 #define LOG2_10_F 0x1.a934fp+1f

@@ -18,7 +18,8 @@ BUILTIN float exp2(float x) { return __glsl_exp2(x); }
 float __kiln_float_from_half(ushort bits) { return __glsl_unpack_half(bits); }
 
 ushort __kiln_half_from_float(float value, Rounding rounding) {
-  const ushort nearest = __glsl_pack_half(value);
+  // The driver takes a float that is packed and unpacked again to be unchanged, if it sees both.
+  const ushort nearest = __glsl_pack_half(value) ^ __glsl_opaque_zero();
   if (rounding == TO_NEAREST_EVEN) return nearest;
   const float wanted = __builtin_fabsf(value), got = __builtin_fabsf(__glsl_unpack_half(nearest));
   const bool outwards = rounding == (as_int(value) < 0 ? TOWARD_NEGATIVE : TOWARD_POSITIVE);
