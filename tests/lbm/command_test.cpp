@@ -174,7 +174,7 @@ TEST_CASE("kiln-lbm refuses bad options with advice") {
            {"cavity --re nan", 2, "Reynolds number must be above 0"},
            {"cavity --size 0", 2, "size must be"},
            {"cavity --dimensions 3 --lattice d2q9", 2, "2 dimensions"},
-           {"cavity --magic 0.25", 2, "--collision trt"},
+           {"channel --magic 0.25", 2, "--collision trt"},
            {"cavity --forces f.csv", 2, "--mask"},
            {"cavity --checkpoint-every 5", 2, "--checkpoint FILE"},
            {"cylinder --length 50", 2, "no room"},

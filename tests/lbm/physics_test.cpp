@@ -55,7 +55,7 @@ TEST_CASE("the cavity's centre line matches Ghia, Ghia and Shin") {
   test::for_each_device([](const Device& device) {
     const bool full = full_size(device);
     std::size_t column = 0;
-    for (const auto& [reynolds, small_size] : {std::pair{100, 24}, {400, 40}, {1000, 64}}) {
+    for (const auto& [reynolds, small_size] : {std::pair{100, 24}, {400, 44}, {1000, 64}}) {
       const Case flow = cavity({.reynolds = double(reynolds), .size = full ? 256 : small_size});
       Solver solver(device, flow.setup);
       CHECK(run(solver, flow, {.tolerance = full ? 1e-5 : 3e-4}).ending == Ending::converged);
@@ -125,7 +125,7 @@ TEST_CASE("an obstacle in a steady periodic flow takes all of the body force") {
 TEST_CASE("the cylinder sheds vortices as in Schäfer and Turek's case 2D-2") {
   test::for_each_device([](const Device& device) {
     const bool full = full_size(device);
-    const Case flow = cylinder(full ? Parameters{.size = 60}
+    const Case flow = cylinder(full ? Parameters{.size = 40}
                                     : Parameters{.size = 10, .speed = 0.08, .length = 100});
     Solver solver(device, flow.setup);
     std::vector<Load> history;
@@ -136,8 +136,8 @@ TEST_CASE("the cylinder sheds vortices as in Schäfer and Turek's case 2D-2") {
     const auto [strouhal, drag, lift] = find_shedding(history, flow).value();
     if (full) MESSAGE("Strouhal ", strouhal, ", peak drag ", drag, ", peak lift ", lift);
     // Ten cells make a coarse staircase of a circle.
-    CHECK(std::abs(strouhal - 0.3) < (full ? 0.005 : 0.02));
-    CHECK(std::abs(drag / 3.23 - 1) < (full ? 0.03 : 0.2));
+    CHECK(std::abs(strouhal - 0.3) < (full ? 0.005 : 0.015));
+    CHECK(std::abs(drag / 3.23 - 1) < (full ? 0.03 : 0.1));
   });
 }
 

@@ -58,7 +58,8 @@ void declare_scheme(Command& command, Request& request) {
   choice<Lattice>(command, "--lattice", request.lattice, lattice_names, "Default: d2q9");
   choice<Precision>(command, "--precision", parameters.precision, precision_names,
                     "Default: float; half stores 16 bits and computes in float");
-  choice<Collision>(command, "--collision", parameters.collision, collision_names, "Default: bgk");
+  choice<Collision>(command, "--collision", parameters.collision, collision_names,
+                    "Default: trt for the cavity, else bgk");
   command.option("--magic", request.magic, "TRT's magic parameter; default: 3/16");
   command.flag("--cell-lists", request.cell_lists, "Visit the fluid through a list of its cells");
   command.flag("--allow-unstable", request.allow_unstable, "Try parameters that would be refused");
@@ -101,8 +102,6 @@ void check_combinations(const Request& request) {
   const auto refuse_if = [](bool wrong, const char* complaint) {
     if (wrong) throw UsageError(complaint);
   };
-  refuse_if(request.magic && request.parameters.collision != Collision::trt,
-            "--magic needs --collision trt");
   refuse_if(request.tolerance && !(*request.tolerance > 0), "--tolerance must be above 0");
   refuse_if(request.tolerance && request.steps, "give --steps or --tolerance, not both");
   refuse_if(request.checkpoint_every && !request.checkpoint,
@@ -127,6 +126,8 @@ Case Request::make_case() const {
   if (mask) complete.mask.emplace(*mask);
   try {
     Case flow = entry.make(complete, drive.value_or(mask ? Drive::inlet : Drive::force));
+    if (magic && flow.setup.collision != Collision::trt)
+      throw UsageError("--magic needs --collision trt");
     flow.setup.magic = magic.value_or(flow.setup.magic);
     if (force) {
       for (int axis = 0; axis < 3; ++axis) flow.setup.force.at(axis) += force->at(axis);

@@ -104,6 +104,9 @@ std::optional<Shedding> find_shedding(std::span<const Load> history, const Case&
 
   const double start = times[times.size() - 1 - cycles];
   const double period = (times.back() - start) / cycles;
+  const double last_period = times.back() - times[times.size() - 2];
+  if (std::abs(last_period / period - 1) > 0.02) return std::nullopt;
+
   Shedding shedding{flow.length / flow.speed / period, -HUGE_VAL, -HUGE_VAL};
   for (const Load& load : history) {
     if (double(load.time) < start) continue;

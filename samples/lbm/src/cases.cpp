@@ -35,7 +35,7 @@ Case open_box(const Parameters& parameters, double usual_speed, double length, d
   Setup setup{
       .lattice = parameters.lattice,
       .precision = parameters.precision,
-      .collision = parameters.collision,
+      .collision = parameters.collision.value_or(Collision::bgk),
       .size = {parameters.length.value_or(std::max(1LL, std::llround(length * scale))),
                std::llround(height * scale), parameters.depth.value_or(deep ? parameters.size : 1)},
       .viscosity = speed * scale / parameters.reynolds,
@@ -86,6 +86,7 @@ void stir(Setup& setup, double x, double y, double radius, double speed) {
 
 Case cavity(const Parameters& parameters) {
   Case flow = open_box(parameters, 0.1, 1, 1);
+  flow.setup.collision = parameters.collision.value_or(Collision::trt);
   std::fill_n(flow.setup.sides.begin(), 2 * dimensions(parameters.lattice), Side::wall());
   flow.setup.sides[y_high] = Side::moving_wall({flow.speed, 0, 0});
   return flow;

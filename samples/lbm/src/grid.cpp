@@ -7,7 +7,7 @@
 namespace kiln::lbm {
 namespace {
 
-constexpr std::uint32_t preferred_group_size = 128;
+constexpr std::uint32_t preferred_group_size = 256;
 
 template <class Narrow, class Wide>
 RawBuffer upload_either(const Device& device, const std::vector<Wide>& values, bool wide) {

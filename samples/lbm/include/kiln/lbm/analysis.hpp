@@ -41,7 +41,7 @@ struct Shedding {
   double peak_lift;
 };
 
-/// Describes the last three cycles of the lift. Empty if it has not swung that often.
+/// Describes the last three cycles of the lift. Empty if it has not yet swung so often, evenly.
 std::optional<Shedding> find_shedding(std::span<const Load> history, const Case& flow);
 
 }  // namespace kiln::lbm

@@ -33,7 +33,8 @@ struct Parameters {
   std::optional<std::int64_t> depth;   ///< Cells along z, in three dimensions.
   Lattice lattice = Lattice::d2q9;
   Precision precision = Precision::f32;
-  Collision collision = Collision::bgk;
+  /// The default is the more stable one: TRT at a cavity's corners, and BGK elsewhere.
+  std::optional<Collision> collision;
   std::optional<Mask> mask;
 };
 
