@@ -10,6 +10,11 @@ target_link_libraries(kiln-cli-values PUBLIC kiln-support)
 add_executable(kiln-cli src/main.cpp src/arguments.cpp src/build.cpp src/build_flags.cpp
                src/bundle.cpp src/cache.cpp src/devices.cpp src/launch_flags.cpp src/run.cpp src/tune.cpp)
 target_link_libraries(kiln-cli PRIVATE kiln-cli-values)
+if(TARGET kiln-conformance)
+  target_sources(kiln-cli PRIVATE src/conform.cpp)
+  target_link_libraries(kiln-cli PRIVATE kiln-conformance)
+  set_source_files_properties(src/main.cpp PROPERTIES COMPILE_DEFINITIONS KILN_HAS_CONFORMANCE)
+endif()
 set_target_properties(kiln-cli PROPERTIES OUTPUT_NAME kiln EXPORT_NAME cli)
 add_executable(Kiln::cli ALIAS kiln-cli)
 # The device does the work; these files only pass it on.

@@ -9,5 +9,8 @@ int main(int argc, char** argv) {
   add_tune_command(kiln);
   add_cache_command(kiln);
   add_bundle_command(kiln);
+#ifdef KILN_HAS_CONFORMANCE
+  add_conform_command(kiln);
+#endif
   return kiln.run(argc, argv);
 }
