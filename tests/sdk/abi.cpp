@@ -1,0 +1,102 @@
+#include <algorithm>
+#include <kiln/bundle.hpp>
+#include <sstream>
+
+#include "plugins.hpp"
+
+namespace kiln::test {
+namespace {
+
+void check_runs(const Device& device) {
+  const Source source = Source::string("kernel triple 3\n", "abi.plain");
+  const Buffer<int> data = device.upload(std::vector{1, 2});
+  const Kernel triple = device.build(source).kernel("triple");
+  const Recording twice =
+      device.record([&](const Queue& queue) { queue.launch(triple, 2, data, 1); });
+  device.queue().replay(twice, 2);
+  CHECK(data.read() == std::vector{13, 22});
+
+  device.clear_memory_cache();
+  CHECK(Bundle().add(source, device).build(device, source).origin() == Origin::bundle);
+}
+
+std::vector<std::string> exported_symbols(const std::filesystem::path& library) {
+  const Outcome listed =
+      run({"nm", "--dynamic", "--defined-only", "--demangle", "--just-symbols", library});
+  REQUIRE_MESSAGE(listed.status == 0, listed.err);
+  std::vector<std::string> symbols;
+  std::istringstream lines(listed.out);
+  for (std::string line; std::getline(lines, line);) symbols.push_back(line);
+  return symbols;
+}
+
+}  // namespace
+
+TEST_CASE("plugins for ABI version 1 run, with a longer table or from another compiler too") {
+  devices();  // Fixes the devices of the other tests before these plugins add theirs.
+  for (const std::string name : {"frozen", "longer", "clang"}) {
+    INFO(name);
+    if (name == "clang" && !exists(test_plugin(name))) return skip("Clang is not installed");
+    check_runs(open_device(load_plugin(test_plugin(name))));
+  }
+}
+
+TEST_CASE("a plugin that cannot be used gives its reason, and the others go on") {
+  const TempFolder folder;
+  write_file(folder / "kiln-text.so", std::string(100, 'x'));
+  std::map<std::string, std::string> reasons{{"wrong_major", "ABI version 2"},
+                                             {"no_plugin", "not a Kiln plugin"},
+                                             {"orphan", "libkiln-absent.so"},
+                                             {"failing_start", "the dongle is unplugged"},
+                                             {"incomplete", "queue_finish"}};
+  for (const auto& [name, reason] : reasons)
+    std::filesystem::copy(test_plugin(name), folder.path());
+  reasons["text"] = "invalid ELF header";
+  const std::size_t working = list_devices().devices.size();
+
+  ::setenv("KILN_PLUGIN_PATH", folder.path().c_str(), 1);
+  const DeviceList list = list_devices();
+  for (const auto& row : reasons) {
+    const auto listed =
+        std::ranges::find(list.unavailable, row.first, &UnavailableBackend::backend);
+    CHECK_CONTAINS(listed == list.unavailable.end() ? "" : listed->reason, row.second);
+    CHECK_CONTAINS(error_of([&] { open_device(row.first); }).what(), row.second);
+  }
+  CHECK(list.devices.size() == working);
+  CHECK(open_device().upload(std::vector{7}).read() == std::vector{7});
+  ::unsetenv("KILN_PLUGIN_PATH");
+}
+
+TEST_CASE("a plugin exports its entry alone, and does not link libkiln") {
+  std::vector<std::filesystem::path> plugins{test_plugin("host")};
+  std::error_code none;
+  for (const auto& entry : std::filesystem::directory_iterator(build_path("lib/kiln"), none)) {
+    if (entry.path().filename().string().starts_with("kiln-")) plugins.push_back(entry);
+  }
+  for (const std::filesystem::path& plugin : plugins) {
+    INFO(plugin.string());
+    CHECK(exported_symbols(plugin) == std::vector<std::string>{"kiln_plugin_entry"});
+    const std::string headers = run({"readelf", "--dynamic", plugin}).out;
+    CHECK_CONTAINS(headers, "[libc.so");
+    CHECK(headers.find("[libkiln") == std::string::npos);
+  }
+}
+
+TEST_CASE("libkiln exports its API alone, under a versioned name, and links no vendor library") {
+  const std::vector<std::string> symbols = exported_symbols(build_path("lib/libkiln.so"));
+  CHECK(std::ranges::count(symbols, "kiln_device_open") == 1);
+  for (const std::string& symbol : symbols) {
+    const bool own = symbol.starts_with("kiln_") || symbol.starts_with("kiln::") ||
+                     symbol.find(" for kiln::") != std::string::npos;
+    const bool inner =
+        symbol.starts_with("kiln::detail::") && !symbol.starts_with("kiln::detail::bytes_for");
+    CHECK_MESSAGE((own && !inner), symbol);
+  }
+  const std::string headers = run({"readelf", "--dynamic", build_path("lib/libkiln.so")}).out;
+  CHECK_CONTAINS(headers, "[libkiln.so.1]");
+  for (const char* vendor : {"[libcuda", "[libnvrtc", "[libOpenCL", "[libvulkan", "[libLLVM"}) {
+    CHECK_MESSAGE(headers.find(vendor) == std::string::npos, vendor);
+  }
+}
+
+}  // namespace kiln::test

@@ -1,0 +1,235 @@
+#include <kiln/kiln.h>
+
+#include <cstring>
+#include <kiln/bundle.hpp>
+#include <thread>
+
+#include "test_support.hpp"
+
+#define REQUIRE_OK(call) REQUIRE_MESSAGE((call) == KILN_OK, kiln_last_error())
+
+namespace kiln::test {
+namespace {
+
+constexpr const char* two_kernels = R"(
+#include "factor.h"
+kernel void scale(global int* data, int2 add, local int* scratch, global int* unused) {
+  size_t i = get_global_id(0);
+  scratch[get_local_id(0)] = FACTOR * data[i] + add.x + add.y + BIAS;
+  data[i] = scratch[get_local_id(0)];
+}
+kernel void clear(global int* data) { data[get_global_id(0)] = 0; })";
+
+/// A handle that is released at the end of its scope.
+template <class T, void (*release)(T*)>
+struct Owned {
+  Owned() = default;
+  Owned(const Owned&) = delete;
+  Owned& operator=(const Owned&) = delete;
+  ~Owned() { release(handle); }
+  operator T*() const { return handle; }
+
+  T* handle = nullptr;
+};
+using OwnedDevice = Owned<kiln_device, kiln_device_release>;
+using OwnedSource = Owned<kiln_source, kiln_source_release>;
+using OwnedProgram = Owned<kiln_program, kiln_program_release>;
+using OwnedKernel = Owned<kiln_kernel, kiln_kernel_release>;
+using OwnedBuffer = Owned<kiln_buffer, kiln_buffer_release>;
+using OwnedQueue = Owned<kiln_queue, kiln_queue_release>;
+
+/// What a function gives through its last parameter.
+template <class T, class... Parameters, class... Arguments>
+T result_of(kiln_status (*function)(Parameters...), const Arguments&... arguments) {
+  T result{};
+  REQUIRE_OK(function(arguments..., &result));
+  return result;
+}
+
+std::vector<int> read_ints(const kiln_buffer* buffer) {
+  std::vector<int> values(result_of<size_t>(kiln_buffer_count, buffer));
+  REQUIRE_OK(kiln_buffer_read(buffer, 0, values.size(), values.data()));
+  return values;
+}
+
+void check_lookup(const kiln_program* program) {
+  CHECK(result_of<size_t>(kiln_program_kernel_count, program) == 2);
+  OwnedKernel kernel;
+  CHECK(kiln_program_kernel_by_name(program, "scail", &kernel.handle) == KILN_NOT_FOUND);
+  CHECK_CONTAINS(kiln_last_error(), "scale");
+  CHECK(kiln_program_kernel_by_id(program, 2, &kernel.handle) == KILN_NOT_FOUND);
+  REQUIRE_OK(kiln_program_kernel_by_id(program, 1, &kernel.handle));
+  CHECK(result_of<const char*>(kiln_kernel_name, kernel) == std::string("scale"));
+  CHECK(result_of<size_t>(kiln_kernel_id, kernel) == 1);
+  CHECK(result_of<size_t>(kiln_kernel_parameter_count, kernel) == 4);
+  CHECK(result_of<const char*>(kiln_kernel_parameter_name, kernel, 1) == std::string("add"));
+  CHECK(result_of<const char*>(kiln_kernel_parameter_type, kernel, 1) == std::string("int2"));
+  CHECK(result_of<uint32_t>(kiln_kernel_max_group_size, kernel) >= 2);
+  const auto size = result_of<size_t>(kiln_kernel_code_size, kernel);
+  CHECK(size > 100);
+  CHECK(result_of<const char*>(kiln_kernel_code, kernel)[size] == '\0');
+}
+
+void check_launch(const kiln_device* device, const kiln_program* program) {
+  OwnedKernel scale;
+  OwnedQueue queue;
+  OwnedBuffer data;
+  OwnedBuffer floats;
+  const int values[] = {1, 2, 3, 4};
+  const int add[] = {10, 20};
+  REQUIRE_OK(kiln_program_kernel_by_name(program, "scale", &scale.handle));
+  REQUIRE_OK(kiln_queue_create(device, &queue.handle));
+  REQUIRE_OK(kiln_buffer_upload(device, KILN_I32, 4, values, &data.handle));
+  REQUIRE_OK(kiln_buffer_create(device, KILN_F32, 4, &floats.handle));
+  kiln_range range{.dimensions = 1, .global = {2}, .group = {2}, .offset = {1}};
+  kiln_argument arguments[] = {kiln_argument_buffer(data), kiln_argument_value(KILN_I32, 2, add),
+                               kiln_argument_local(8), kiln_argument_null()};
+  REQUIRE_OK(kiln_queue_launch(queue, scale, &range, arguments, 4));
+  REQUIRE_OK(kiln_queue_finish(queue));
+
+  CHECK(kiln_queue_launch(queue, scale, &range, arguments, 3) == KILN_INVALID_ARGUMENT);
+  CHECK(kiln_queue_launch(queue, scale, &range, nullptr, 4) == KILN_INVALID_ARGUMENT);
+  arguments[0] = kiln_argument_buffer(floats);
+  CHECK(kiln_queue_launch(queue, scale, &range, arguments, 4) == KILN_INVALID_ARGUMENT);
+  CHECK_CONTAINS(kiln_last_error(), "int* data");
+  arguments[0] = kiln_argument_buffer(nullptr);
+  CHECK(kiln_queue_launch(queue, scale, &range, arguments, 4) == KILN_INVALID_ARGUMENT);
+  CHECK_CONTAINS(kiln_last_error(), "argument 0 is null");
+  arguments[0] = kiln_argument_buffer(data);
+  range.dimensions = 4;
+  CHECK(kiln_queue_launch(queue, scale, &range, arguments, 4) == KILN_INVALID_ARGUMENT);
+  CHECK(read_ints(data) == std::vector{1, 136, 139, 4});
+}
+
+/// Calls a function with null for every pointer, and zero for the rest.
+template <class... Parameters>
+void check_refuses_nulls(kiln_status (*function)(Parameters...)) {
+  CHECK(function(Parameters{}...) == KILN_INVALID_ARGUMENT);
+  CHECK_CONTAINS(kiln_last_error(), "is null");
+}
+
+/// As above, but with somewhere to put the result, which must be cleared.
+template <class Result, class... Parameters, class... Arguments>
+void check_refuses_handle(kiln_status (*function)(Parameters...), Arguments... arguments) {
+  Result result;
+  std::memset(&result, 1, sizeof(Result));  // NOLINT(bugprone-sizeof-expression)
+  CHECK(function(nullptr, arguments..., &result) == KILN_INVALID_ARGUMENT);
+  CHECK((result == Result{}));
+  check_refuses_nulls(function);
+}
+
+}  // namespace
+
+TEST_CASE("the C API builds, looks up and launches") {
+  for_each_device([](const Device& known) {
+    if (!known.info().accepts(language::opencl_c)) return skip("the device takes no OpenCL C");
+    OwnedDevice device;
+    OwnedSource source;
+    OwnedProgram program;
+    OwnedProgram cached;
+    REQUIRE_OK(kiln_device_open(known.info().selector.c_str(), &device.handle));
+    CHECK(result_of<const kiln_device_info*>(kiln_device_get_info, device)->name == known.name());
+    REQUIRE_OK(kiln_source_create(&source.handle));
+    REQUIRE_OK(kiln_source_add_string(source, "two.cl", two_kernels));
+    REQUIRE_OK(kiln_source_add_define(source, "BIAS", "100"));
+    CHECK(kiln_program_build(device, source, &program.handle) == KILN_BUILD_FAILED);
+    CHECK_CONTAINS(kiln_last_error(), "factor.h");
+    REQUIRE_OK(kiln_source_add_header(source, "factor.h", "#define FACTOR 3"));
+    CHECK(kiln_program_find_cached(device, source, &cached.handle) == KILN_NOT_FOUND);
+    REQUIRE_OK(kiln_program_build(device, source, &program.handle));
+    REQUIRE_OK(kiln_program_find_cached(device, source, &cached.handle));
+    CHECK(result_of<kiln_origin>(kiln_program_origin, cached) == KILN_ORIGIN_MEMORY);
+    check_lookup(program);
+    check_launch(device, program);
+
+    const Source same = Source::string(two_kernels, "two.cl")
+                            .define("BIAS", 100)
+                            .header("factor.h", "#define FACTOR 3");
+    const std::string bundle = Bundle().add(same, known).bytes();
+    OwnedProgram bundled;
+    REQUIRE_OK(kiln_program_build_from_bundle(device, source, bundle.data(), bundle.size(),
+                                              &bundled.handle));
+    CHECK(result_of<kiln_origin>(kiln_program_origin, bundled) == KILN_ORIGIN_BUNDLE);
+  });
+}
+
+TEST_CASE("the C API's buffers count in elements, and outlive their device's handle") {
+  for_each_device([](const Device& known) {
+    OwnedBuffer whole;
+    OwnedBuffer front;
+    OwnedBuffer back;
+    {
+      OwnedDevice device;
+      REQUIRE_OK(kiln_device_open(known.info().selector.c_str(), &device.handle));
+      CHECK(kiln_buffer_create(device, KILN_F64, SIZE_MAX, &whole.handle) == KILN_OUT_OF_MEMORY);
+      CHECK(kiln_buffer_create(device, kiln_type(15), 1, &whole.handle) == KILN_INVALID_ARGUMENT);
+      REQUIRE_OK(kiln_buffer_create(device, KILN_I32, 5, &whole.handle));
+    }
+    const int values[] = {7, 8};
+    REQUIRE_OK(kiln_buffer_fill(whole, values));
+    REQUIRE_OK(kiln_buffer_write(whole, 1, 1, &values[1]));
+    REQUIRE_OK(kiln_buffer_view(whole, 0, 2, &front.handle));
+    REQUIRE_OK(kiln_buffer_view(whole, 3, 2, &back.handle));
+    REQUIRE_OK(kiln_buffer_copy(front, back));
+    CHECK(kiln_buffer_write(whole, 4, 2, values) == KILN_INVALID_ARGUMENT);
+    CHECK(kiln_buffer_write(whole, SIZE_MAX, 2, values) == KILN_INVALID_ARGUMENT);
+    CHECK(kiln_buffer_read(whole, 0, 1, nullptr) == KILN_INVALID_ARGUMENT);
+    CHECK(read_ints(whole) == std::vector{7, 8, 7, 7, 8});
+  });
+}
+
+TEST_CASE("the C API lists devices, and keeps one error for each thread") {
+  Owned<kiln_device_list, kiln_device_list_release> list;
+  REQUIRE_OK(kiln_device_list_create(&list.handle));
+  const std::vector<DeviceInfo> expected = list_devices().devices;
+  CHECK(result_of<size_t>(kiln_device_list_count, list) == expected.size());
+  CHECK(result_of<const kiln_device_info*>(kiln_device_list_get, list, 0)->selector ==
+        expected[0].selector);
+  const kiln_device_info* info = nullptr;
+  CHECK(kiln_device_list_get(list, expected.size(), &info) == KILN_NOT_FOUND);
+
+  OwnedDevice device;
+  CHECK(kiln_status_name(kiln_device_open("abacus", &device.handle)) ==
+        std::string("KILN_UNAVAILABLE"));
+  std::thread([] { kiln_queue_finish(nullptr); }).join();
+  CHECK_CONTAINS(kiln_last_error(), "abacus");
+  CHECK(std::string_view(kiln_version()) == version());
+}
+
+TEST_CASE("a null handle is an error status") {
+  std::apply(
+      [](auto... functions) { (check_refuses_nulls(functions), ...); },
+      std::make_tuple(kiln_device_list_create, kiln_device_open, kiln_source_create,
+                      kiln_source_add_file, kiln_source_add_string, kiln_source_add_bytes,
+                      kiln_source_add_header, kiln_source_add_include_folder,
+                      kiln_source_add_define, kiln_source_add_option,
+                      kiln_source_add_name_expression, kiln_buffer_write, kiln_buffer_read,
+                      kiln_buffer_fill, kiln_buffer_copy, kiln_queue_launch, kiln_queue_finish));
+  for (const auto function : {kiln_kernel_id, kiln_kernel_parameter_count, kiln_kernel_code_size})
+    check_refuses_handle<size_t>(function);
+  for (const auto function : {kiln_kernel_name, kiln_kernel_code})
+    check_refuses_handle<const char*>(function);
+  for (const auto function : {kiln_kernel_parameter_name, kiln_kernel_parameter_type})
+    check_refuses_handle<const char*>(function, 0);
+  for (const auto function : {kiln_program_build, kiln_program_find_cached})
+    check_refuses_handle<kiln_program*>(function, nullptr);
+  for (const auto function : {kiln_queue_get_default, kiln_queue_create})
+    check_refuses_handle<kiln_queue*>(function);
+  check_refuses_handle<size_t>(kiln_device_list_count);
+  check_refuses_handle<const kiln_device_info*>(kiln_device_list_get, 0);
+  check_refuses_handle<const char*>(kiln_device_list_unavailable);
+  check_refuses_handle<const kiln_device_info*>(kiln_device_get_info);
+  check_refuses_handle<kiln_program*>(kiln_program_build_from_bundle, nullptr, "", 0);
+  check_refuses_handle<kiln_origin>(kiln_program_origin);
+  check_refuses_handle<const char*>(kiln_program_log);
+  check_refuses_handle<size_t>(kiln_program_kernel_count);
+  check_refuses_handle<kiln_kernel*>(kiln_program_kernel_by_name, "name");
+  check_refuses_handle<kiln_kernel*>(kiln_program_kernel_by_id, 0);
+  check_refuses_handle<uint32_t>(kiln_kernel_max_group_size);
+  check_refuses_handle<kiln_buffer*>(kiln_buffer_create, KILN_F32, 1);
+  check_refuses_handle<kiln_buffer*>(kiln_buffer_upload, KILN_BYTE, 1, "");
+  check_refuses_handle<kiln_buffer*>(kiln_buffer_view, 0, 0);
+  check_refuses_handle<size_t>(kiln_buffer_count);
+}
+
+}  // namespace kiln::test
