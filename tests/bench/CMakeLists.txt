@@ -1,7 +1,11 @@
+if(NOT TARGET kiln-support)
+  return()
+endif()
+
 # Each folder adds its sources and libraries to this one program.
 add_executable(kiln-bench bench.cpp main.cpp)
 target_include_directories(kiln-bench PRIVATE .)
-target_link_libraries(kiln-bench PRIVATE Kiln::kiln fmt::fmt ${CMAKE_DL_LIBS})
+target_link_libraries(kiln-bench PRIVATE kiln-support ${CMAKE_DL_LIBS})
 
 foreach(folder raw launch startup compiler)
   add_subdirectory(${folder})
