@@ -49,6 +49,12 @@
 CORRECTIONS(float, "f")
 CORRECTIONS(double, "d")
 
+// These index a table with their argument, even if it is NaN.
+LIBCLC(double, sinh, "_Z4sinhd", double)
+LIBCLC(double, cosh, "_Z4coshd", double)
+BUILTIN double sinh(double x) { return isnan(x) ? x : libclc_sinh(x); }
+BUILTIN double cosh(double x) { return isnan(x) ? x : libclc_cosh(x); }
+
 BUILTIN double nan(ulong code) { return as_double(code | 0x7FF8000000000000); }
 
 // Three factors reach every result. Scaling down stops short of the denormals until the last, so

@@ -62,8 +62,14 @@ HALF_FROM(double, "f64", "d")
 
 BUILTIN int mul_hi(int a, int b) { return __nvvm_mulhi_i(a, b); }
 BUILTIN uint mul_hi(uint a, uint b) { return __nvvm_mulhi_ui(a, b); }
-BUILTIN long mul_hi(long a, long b) { return __nvvm_mulhi_ll(a, b); }
-BUILTIN ulong mul_hi(ulong a, ulong b) { return __nvvm_mulhi_ull(a, b); }
+// Clang's built-ins for these take `long long`, which has 128 bits in OpenCL C.
+#define MUL_HI(T, type)                                                \
+  BUILTIN T mul_hi(T a, T b) {                                         \
+    __asm("mul.hi." type " %0, %1, %2;" : "=l"(a) : "l"(a), "l"(b));   \
+    return a;                                                          \
+  }
+MUL_HI(long, "s64")
+MUL_HI(ulong, "u64")
 
 // These instructions are within OpenCL's bounds, denormals included.
 BUILTIN float rsqrt(float x) { return __nvvm_rsqrt_approx_f(x); }

@@ -29,6 +29,7 @@ std::vector<Pass> passes() {
   return {
       {"fold-null-pointers", fold_null_pointers},
       {"optimise", optimise},
+      {"batch-loops", batch_loops},
       {"remove-hints", remove_hints},
       {"check-features", check_features},
       {"lower-struct-arguments", lower_struct_arguments},

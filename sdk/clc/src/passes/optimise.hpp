@@ -7,4 +7,7 @@ namespace kiln::clc {
 /// Runs LLVM's optimiser on scalar code, as suits a GPU.
 void optimise(Program& program);
 
+/// Runs four iterations at a time of the small loops over global memory that LLVM left rolled.
+void batch_loops(Program& program);
+
 }  // namespace kiln::clc

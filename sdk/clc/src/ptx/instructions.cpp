@@ -5,7 +5,7 @@
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/Operator.h>
 
-// Instructions that LLVM's back end cannot be asked for, written as inline assembly.
+// Instructions that LLVM's back end cannot be asked for directly.
 namespace kiln::clc::ptx {
 namespace {
 
@@ -122,6 +122,21 @@ void relax_divisions(Program& program) {
       replace_and_erase(*division,
                         *assemble(builder, division->getType(), instruction + ".f32 $0, $1, $2;",
                                   "=f,f,f", {division->getOperand(0), division->getOperand(1)}));
+    }
+  }
+}
+
+void pack_byte_stores(Program& program) {
+  for (llvm::Function& function : program.module) {
+    for (auto* store : all_of_kind<llvm::StoreInst>(function)) {
+      llvm::Value* bytes = store->getValueOperand();
+      const auto* type = llvm::dyn_cast<llvm::FixedVectorType>(bytes->getType());
+      if (type == nullptr || !type->getElementType()->isIntegerTy(8)) continue;
+      if (type->getNumElements() % 8 != 0 || store->getAlign() < 8) continue;
+      llvm::IRBuilder<> builder(store);
+      auto* words = llvm::FixedVectorType::get(builder.getInt32Ty(), type->getNumElements() / 4);
+      // Without the freeze, the back end would fold the cast away again.
+      store->setOperand(0, builder.CreateFreeze(builder.CreateBitCast(bytes, words)));
     }
   }
 }

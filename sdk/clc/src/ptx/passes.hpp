@@ -24,6 +24,8 @@ void place_local_arrays(Program& program);
 void relax_divisions(Program& program);
 /// Turns non-temporal accesses to global memory into streaming ones.
 void stream_accesses(Program& program);
+/// Stores long vectors of bytes as vectors of words, which the back end keeps whole.
+void pack_byte_stores(Program& program);
 void write_ptx(Program& program);
 
 /// The start of dynamic shared memory.

@@ -56,10 +56,12 @@ Target ptx_target(const Request& request) {
                  {"build-entries", ptx::build_entries},
                  {"shorten-pointers", ptx::shorten_pointers},
                  {"optimise", optimise},
+                 {"batch-loops", batch_loops},
                  {"choose-shuffle-masks", ptx::choose_shuffle_masks},
                  {"place-local-arrays", ptx::place_local_arrays},
                  {"relax-divisions", ptx::relax_divisions},
                  {"stream-accesses", ptx::stream_accesses},
+                 {"pack-byte-stores", ptx::pack_byte_stores},
                  {"write-ptx", ptx::write_ptx}},
   };
   target.extensions.insert(target.extensions.end(), {"cl_khr_fp64", "cl_khr_int64_base_atomics",

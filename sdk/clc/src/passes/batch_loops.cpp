@@ -1,0 +1,154 @@
+#include "passes/optimise.hpp"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+
+// A small loop that waits for one load at a time leaves the memory system idle. LLVM unrolls it
+// only if the trip count is cheap to compute, which that of a grid-stride loop is not. This pass
+// needs no count: it runs the exit test ahead.
+//
+//   while (the next three tests say "go on") { body; body; body; body; if (!test) goto exit; }
+//   do { body } while (test);
+namespace kiln::clc {
+namespace {
+
+constexpr int batch_size = 4;
+/// Larger loops have work enough to hide their loads, and copies would cost registers.
+constexpr std::size_t most_batched_instructions = 64;
+constexpr std::ptrdiff_t most_batched_loads = 4;
+
+using InstructionSet = llvm::SmallPtrSet<const llvm::Instruction*, 8>;
+
+bool is_global_load(const llvm::Instruction& instruction) {
+  const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
+  return load != nullptr && load->isSimple() && load->getPointerAddressSpace() == global_space;
+}
+
+bool is_worth_batching(const llvm::Loop& loop) {
+  if (loop.getNumBlocks() != 1 || !loop.isLoopSimplifyForm() || loop.getExitBlock() == nullptr ||
+      (llvm::hasUnrollTransformation(&loop) & llvm::TM_Disable) != 0) {
+    return false;
+  }
+  const llvm::BasicBlock& body = *loop.getHeader();
+  const auto is_convergent = [](const llvm::Instruction& instruction) {
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    return call != nullptr && call->isConvergent();
+  };
+  const std::ptrdiff_t loads = llvm::count_if(body, is_global_load);
+  return llvm::isa<llvm::BranchInst>(body.getTerminator()) && loads > 0 &&
+         loads <= most_batched_loads && body.size() <= most_batched_instructions &&
+         llvm::none_of(body, is_convergent);
+}
+
+/// Collects what `value` needs from the body. Returns false if any of that cannot run early.
+bool collect_test(const llvm::Value* value, const llvm::BasicBlock& body, InstructionSet& test) {
+  const auto* instruction = llvm::dyn_cast<llvm::Instruction>(value);
+  if (instruction == nullptr || instruction->getParent() != &body) return true;
+  if (!test.insert(instruction).second) return true;
+  if (const auto* phi = llvm::dyn_cast<llvm::PHINode>(instruction)) {
+    return collect_test(phi->getIncomingValueForBlock(&body), body, test);
+  }
+  return !instruction->mayReadOrWriteMemory() && llvm::isSafeToSpeculativelyExecute(instruction) &&
+         llvm::all_of(instruction->operands(), [&](const llvm::Value* operand) {
+           return collect_test(operand, body, test);
+         });
+}
+
+/// Successive copies of a loop's body, in a straight line.
+class Iterations {
+ public:
+  Iterations(llvm::BasicBlock& body, llvm::BasicBlock& start) : body_(body) {
+    for (auto [phi, first] : llvm::zip(body.phis(), start.phis())) carried_[&phi] = &first;
+  }
+
+  /// Appends one more iteration, or only the part in `only`. Returns whether the loop goes on.
+  llvm::Value* append(llvm::IRBuilder<>& builder, const InstructionSet* only = nullptr) {
+    values_ = carried_;
+    for (llvm::Instruction& instruction : body_) {
+      if (llvm::isa<llvm::PHINode>(instruction) || instruction.isTerminator()) continue;
+      if (only != nullptr && !only->contains(&instruction)) continue;
+      llvm::Instruction* copy = builder.Insert(instruction.clone());
+      for (llvm::Use& operand : copy->operands()) operand.set(latest(operand));
+      // The scopes of an inlined `restrict` parameter hold within one iteration only.
+      copy->setMetadata(llvm::LLVMContext::MD_noalias, nullptr);
+      values_[&instruction] = copy;
+    }
+    for (llvm::PHINode& phi : body_.phis()) {
+      carried_[&phi] = latest(phi.getIncomingValueForBlock(&body_));
+    }
+    const auto* branch = llvm::cast<llvm::BranchInst>(body_.getTerminator());
+    llvm::Value* condition = latest(branch->getCondition());
+    return branch->getSuccessor(0) == &body_ ? condition : builder.CreateNot(condition);
+  }
+
+  [[nodiscard]] llvm::Value* latest(llvm::Value* value) const {
+    llvm::Value* copy = values_.lookup(value);
+    return copy != nullptr ? copy : value;
+  }
+
+ private:
+  llvm::BasicBlock& body_;
+  llvm::DenseMap<llvm::Value*, llvm::Value*> carried_;
+  llvm::DenseMap<llvm::Value*, llvm::Value*> values_;
+};
+
+void batch_loop(llvm::Loop& loop, const InstructionSet& test) {
+  llvm::BasicBlock& body = *loop.getHeader();
+  llvm::BasicBlock* before = loop.getLoopPreheader();
+  llvm::BasicBlock* exit = loop.getExitBlock();
+  auto* look_ahead = llvm::BasicBlock::Create(body.getContext(), "", body.getParent(), &body);
+  auto* batch = llvm::BasicBlock::Create(body.getContext(), "", body.getParent(), &body);
+
+  llvm::IRBuilder<> builder(look_ahead);
+  before->getTerminator()->replaceSuccessorWith(&body, look_ahead);
+  body.replacePhiUsesWith(before, look_ahead);
+  for (llvm::PHINode& phi : body.phis()) {
+    llvm::PHINode* start = builder.CreatePHI(phi.getType(), 2);
+    start->addIncoming(phi.getIncomingValueForBlock(look_ahead), before);
+    phi.setIncomingValueForBlock(look_ahead, start);
+  }
+  Iterations tests(body, *look_ahead);
+  llvm::Value* all_go_on = builder.getTrue();
+  for (int i = 1; i < batch_size; ++i) {
+    // A test past the loop's end may be poison, which a logical `and` ignores.
+    all_go_on = builder.CreateLogicalAnd(all_go_on, tests.append(builder, &test));
+  }
+  builder.CreateCondBr(all_go_on, batch, &body);
+
+  builder.SetInsertPoint(batch);
+  Iterations copies(body, *look_ahead);
+  for (int i = 1; i < batch_size; ++i) copies.append(builder);
+  builder.CreateCondBr(copies.append(builder), look_ahead, exit);
+  for (auto [phi, start] : llvm::zip(body.phis(), look_ahead->phis())) {
+    start.addIncoming(copies.latest(phi.getIncomingValueForBlock(&body)), batch);
+  }
+  for (llvm::PHINode& result : exit->phis()) {
+    result.addIncoming(copies.latest(result.getIncomingValueForBlock(&body)), batch);
+  }
+}
+
+}  // namespace
+
+void batch_loops(Program& program) {
+  run_llvm(program, "function(loop-simplify,lcssa)");
+  for (const backend::KernelInfo& kernel : program.binary.kernels) {
+    const llvm::DominatorTree dominators(program.function(kernel));
+    const llvm::LoopInfo loops(dominators);
+    std::vector<std::pair<llvm::Loop*, InstructionSet>> chosen;
+    for (llvm::Loop* loop : loops.getLoopsInPreorder()) {
+      if (!is_worth_batching(*loop)) continue;
+      const llvm::BasicBlock& body = *loop->getHeader();
+      InstructionSet test;
+      if (collect_test(body.getTerminator()->getOperand(0), body, test))
+        chosen.emplace_back(loop, test);
+    }
+    for (const auto& [loop, test] : chosen) batch_loop(*loop, test);
+  }
+  run_llvm(program, "function(instsimplify,early-cse,simplifycfg,adce)");
+}
+
+}  // namespace kiln::clc
