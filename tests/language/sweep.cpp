@@ -136,11 +136,9 @@ kernel void sweep(global const ulong* restrict in, global ulong* restrict out) {
   return source;
 }
 
-/// OpenCL lets a device flush single-precision denormals, and lavapipe flushes double ones too.
-bool may_flush(Number value, Scalar type, const Device& device) {
-  const bool lavapipe = device.name().starts_with("llvmpipe");
-  return (type == Scalar::f32 || (type == Scalar::f64 && lavapipe)) && value != 0 &&
-         std::fabs(value) < smallest_normal(type);
+/// OpenCL lets a device flush single-precision denormals.
+bool may_flush(Number value, Scalar type) {
+  return type == Scalar::f32 && value != 0 && std::fabs(value) < smallest_normal(type);
 }
 
 bool is_close(const SweepCase& sweep_case, Number found, Number expected) {
@@ -160,8 +158,7 @@ bool is_close(const SweepCase& sweep_case, Number found, Number expected) {
 }
 
 /// Describes what is wrong with one lane's results, if anything.
-std::string find_errors(const Instance& instance, std::span<const std::uint64_t> slots,
-                        const Device& device) {
+std::string find_errors(const Instance& instance, std::span<const std::uint64_t> slots) {
   const SweepCase& sweep_case = *instance.sweep_case;
   const Scalar type = instance.result();
   std::vector<const std::vector<Number>*> columns;
@@ -176,7 +173,7 @@ std::string find_errors(const Instance& instance, std::span<const std::uint64_t>
     bool flushes = false;
     for (std::size_t i = 0; i < columns.size(); ++i) {
       x.at(i) = (*columns[i])[row];
-      flushes |= may_flush(x.at(i), sweep_case.operands[i], device);
+      flushes |= may_flush(x.at(i), sweep_case.operands[i]);
     }
     const Expected reference = sweep_case.reference(x[0], x[1], x[2]);
     if (!reference || flushes) continue;
@@ -185,7 +182,7 @@ std::string find_errors(const Instance& instance, std::span<const std::uint64_t>
     const Number found = from_bits(slots[row], type);
     const bool right =
         is_floating(type) ? is_close(sweep_case, found, expected) : found == expected;
-    if (right || (found == 0 && may_flush(expected, type, device)) || ++wrong > 3) continue;
+    if (right || (found == 0 && may_flush(expected, type)) || ++wrong > 3) continue;
     errors += fmt::format("\n  ({:.17g}, {:.17g}, {:.17g}) gave {:.20g}, not {:.20g}", x[0], x[1],
                           x[2], found, expected);
   }
@@ -205,8 +202,8 @@ void check_batch(const Batch& batch, const Program& program, const Buffer<std::u
   for (const Instance& instance : batch) {
     std::string errors;
     for (unsigned lane = 0; lane < instance.lanes && errors.empty(); ++lane) {
-      errors = find_errors(
-          instance, std::span(slots).subspan((slot + lane) * row_count(), row_count()), device);
+      errors =
+          find_errors(instance, std::span(slots).subspan((slot + lane) * row_count(), row_count()));
     }
     slot += instance.lanes;
     check_unless_driver_fault(device, instance.name(), errors);

@@ -49,11 +49,17 @@
 CORRECTIONS(float, "f")
 CORRECTIONS(double, "d")
 
+#define RETURN_ARGUMENT_IF(condition, name, length)    \
+  LIBCLC(double, name, "_Z" #length #name "d", double) \
+  BUILTIN double name(double x) { return (condition) ? x : libclc_##name(x); }
 // These index a table with their argument, even if it is NaN.
-LIBCLC(double, sinh, "_Z4sinhd", double)
-LIBCLC(double, cosh, "_Z4coshd", double)
-BUILTIN double sinh(double x) { return isnan(x) ? x : libclc_sinh(x); }
-BUILTIN double cosh(double x) { return isnan(x) ? x : libclc_cosh(x); }
+RETURN_ARGUMENT_IF(isnan(x), sinh, 4)
+RETURN_ARGUMENT_IF(isnan(x), cosh, 4)
+// These lose the sign of zero.
+RETURN_ARGUMENT_IF(x == 0, erf, 3)
+RETURN_ARGUMENT_IF(x == 0, expm1, 5)
+RETURN_ARGUMENT_IF(x == 0, sin, 3)
+RETURN_ARGUMENT_IF(x == 0, tan, 3)
 
 BUILTIN double nan(ulong code) { return as_double(code | 0x7FF8000000000000); }
 

@@ -135,8 +135,14 @@ void pack_byte_stores(Program& program) {
       if (type->getNumElements() % 8 != 0 || store->getAlign() < 8) continue;
       llvm::IRBuilder<> builder(store);
       auto* words = llvm::FixedVectorType::get(builder.getInt32Ty(), type->getNumElements() / 4);
-      // Without the freeze, the back end would fold the cast away again.
-      store->setOperand(0, builder.CreateFreeze(builder.CreateBitCast(bytes, words)));
+      llvm::Value* packed = builder.CreateBitCast(bytes, words);
+      for (unsigned i = 0; i < words->getNumElements(); ++i) {
+        // The move hides where the word came from, or the back end would undo the cast.
+        llvm::Value* word = assemble(builder, builder.getInt32Ty(), "mov.b32 $0, $1;", "=r,r",
+                                     builder.CreateExtractElement(packed, i));
+        packed = builder.CreateInsertElement(packed, word, i);
+      }
+      store->setOperand(0, packed);
     }
   }
 }
