@@ -89,9 +89,9 @@ TEST_CASE_TEMPLATE("gemm's large tiles agree with OpenBLAS", T, BLAS_TYPES) {
     if (!queue.device().info().is_gpu()) return test::skip("a CPU has one set of tiles");
     // A batch occupies the device as a large matrix does.
     Draw tidy(queue, type_of<T>, 0);
-    check_gemm(blas, queue, tidy, {256, 256, 32, 50, CblasTrans, CblasNoTrans});
+    check_gemm(blas, queue, tidy, {256, 256, 32, 66, CblasTrans, CblasNoTrans});
     Draw odd(queue, type_of<T>, 1);
-    check_gemm(blas, queue, odd, {129, 130, 19, 50, CblasNoTrans, CblasConjTrans});
+    check_gemm(blas, queue, odd, {255, 250, 19, 66, CblasNoTrans, CblasConjTrans});
   });
 }
 

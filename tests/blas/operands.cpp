@@ -68,7 +68,7 @@ void Mirror::check(Index terms) const {
   std::size_t at = 0;
   while (at < found.size() && std::abs(found[at] - values[at]) <= (used[at] ? bound : 0)) ++at;
   const std::size_t shown = std::min(at, found.size() - 1);
-  CHECK_MESSAGE(at == found.size(), (used[shown] ? "element " : "guard "), shown, " is ",
+  CHECK_MESSAGE(at == found.size(), std::string(used[shown] ? "element " : "guard "), shown, " is ",
                 found[shown], ", not ", values[shown]);
 }
 

@@ -13,7 +13,7 @@ TEST_CASE_TEMPLATE("axpy, scal and copy agree with OpenBLAS", T, BLAS_TYPES) {
       Draw draw(queue, type_of<T>, seed);
       const Index n = draw.size(3000);
       const Wide alpha = draw.scalar();
-      TestVector x = seed % 10 == 9 ? draw.vector(n, Use::input, 0) : draw.vector(n, Use::input);
+      TestVector x = draw.vector(n, Use::input);
       TestVector y = draw.vector(n, Use::output);
 
       blas.axpy(queue, narrow<T>(alpha), x, y);
@@ -28,6 +28,18 @@ TEST_CASE_TEMPLATE("axpy, scal and copy agree with OpenBLAS", T, BLAS_TYPES) {
       cblas_zcopy(n, x.data(), x.increment, y.data(), y.increment);
       y.check(0);
     }
+  });
+}
+
+// Some of OpenBLAS's kernels get this wrong.
+TEST_CASE("an input with an increment of 0 repeats one element") {
+  for_each_library<float>([](const Library<float>& blas, const Queue& queue) {
+    const Vector<float> twos(queue.device().upload(std::vector{1.0F, 2.0F}), 100, 0, 1);
+    const Buffer<float> y = queue.device().allocate<float>(100);
+    blas.copy(queue, twos, y);
+    blas.axpy(queue, 3, twos, y);
+    CHECK(y.read() == std::vector(100, 8.0F));
+    CHECK(blas.dot(queue, twos, y) == 1600);
   });
 }
 

@@ -10,6 +10,13 @@
 #define INLINE static inline __attribute__((always_inline))
 #define GROUP_OF(items) __attribute__((reqd_work_group_size(items, 1, 1)))
 
+// A GPU overlaps loads only if they are issued together. A CPU looks ahead by itself.
+#if TEAM > 1
+#define OVERLAP_LOADS _Pragma("unroll 4")
+#else
+#define OVERLAP_LOADS
+#endif
+
 #if PRECISION == 64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #define REAL double
@@ -93,7 +100,3 @@ typedef struct {
 INLINE long position(Place at, long row, long column, long batch) {
   return at.first + row * at.row + column * at.column + batch * at.batch;
 }
-
-// Routines on vectors take the first `packs` packs whole and the rest number by number; `packs` is
-// 0 if a vector is strided or unaligned. This is the number for an item beyond the packs.
-INLINE long after_packs(long item, long packs) { return item + packs * (PACK - 1); }

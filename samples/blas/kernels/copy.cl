@@ -1,10 +1,11 @@
 // y = x.
-kernel void copy(long n, long packs, global const number* x, long x_first, long x_step,
+kernel void copy(long n, long span, global const number* x, long x_first, long x_step,
                  global number* y, long y_first, long y_step) {
-  const long item = get_global_id(0);
-  const long i = after_packs(item, packs);
-  if (item < packs) {
-    ((global pack*)(y + y_first))[item] = ((global const pack*)(x + x_first))[item];
+  const long i = lone_number(span);
+  if (takes_packs(span)) {
+    global const pack* in = (global const pack*)(x + x_first);
+    global pack* out = (global pack*)(y + y_first);
+    FOR_EACH_PACK(p) out[p] = in[p];
   } else if (i < n) {
     y[y_first + i * y_step] = x[x_first + i * x_step];
   }

@@ -120,16 +120,16 @@ __global__ void __launch_bounds__(TileM / WarpM * TileN / WarpN * 32)
     }
   }
 
-  const auto for_each_inside = [&](auto visit) {
 #pragma unroll
-    for (int index = 0; index < WarpM * WarpN / 32; ++index) {
-      const int i = index / (WarpN / 2), j = index / 4 % (WarpN / 8), e = index % 4;
+  for (int block = 0; block < WarpM / 16 * WarpN / 8; ++block) {
+    const int i = block / (WarpN / 8), j = block % (WarpN / 8);
+#pragma unroll
+    for (int e = 0; e < 4; ++e) {
       const long long row = top + warp_top + 16 * i + 8 * (e / 2) + g;
       const long long column = left + warp_left + 8 * j + 2 * t + e % 2;
-      if (row < m && column < n) visit(sums[i][j][e], c[c_at(row, column, blockIdx.z)]);
+      if (row >= m || column >= n) continue;
+      double& out = c[c_at(row, column, blockIdx.z)];
+      out = alpha * sums[i][j][e] + (beta == 0 ? 0 : beta * out);
     }
-  };
-  for_each_inside([&](double& sum, double&) { sum *= alpha; });
-  if (beta != 0) for_each_inside([&](double& sum, double& old) { sum += beta * old; });
-  for_each_inside([&](double& sum, double& out) { out = sum; });
+  }
 }

@@ -16,12 +16,6 @@
 // An item's part of C: sums[j][p] starts at row_of(p) and column_of(j) of the tile.
 typedef pack Sums[ITEM_N][PACKS_M];
 
-// Adds the product of a column of A with one number of B to a column of the sums.
-INLINE void add_product(pack sums[PACKS_M], const pack a[PACKS_M], number b) {
-#pragma unroll
-  for (int p = 0; p < PACKS_M; ++p) sums[p] = pack_multiply_add(a[p], b, sums[p]);
-}
-
 #if STAGED
 
 // The items' packs interleave, so that a warp reads a contiguous run of local memory. Items work in
@@ -110,6 +104,21 @@ INLINE void read_fragments(Fragments* to, local const Tiles* tiles, int k) {
   for (int p = 0; p < PACKS_N; ++p) to->b[p] = tiles->b[k * B_LINE + item_n() + p * ITEMS_N];
 }
 
+// Snakes up and down the columns, so that each product shares an operand with the one before, and
+// the GPU need not read it from the register file again.
+INLINE void add_products(Sums sums, const Fragments* from) {
+#pragma unroll
+  for (int step = 0; step < ITEM_N * ITEM_M; ++step) {
+    const int j = step / ITEM_M;
+    const int i = j % 2 == 0 ? step % ITEM_M : ITEM_M - 1 - step % ITEM_M;
+    const number a = lane(from->a[i / PACK], i % PACK);
+    const number b = lane(from->b[j / PACK], j % PACK);
+    Unpacked sum = {sums[j][i / PACK]};
+    sum.at[i % PACK] = multiply_add(a, b, sum.at[i % PACK]);
+    sums[j][i / PACK] = sum.whole;
+  }
+}
+
 // Every transfer starts well ahead of its use. While one column is multiplied, the next is read from
 // local memory; while one tile is multiplied, the next is on its way from global memory. Two copies
 // of the tiles alternate, so one barrier for each is enough.
@@ -147,9 +156,7 @@ INLINE void accumulate(Sums sums, global const number* a, Place a_at, global con
         fetch(B_SIDE, b_fetched, &b_reader, left <= 3 * TILE_K);
       }
       read_fragments(&fragments[(k + 1) % 2], &tiles[current], (k + 1) % TILE_K);
-      const Fragments* now = &fragments[k % 2];
-#pragma unroll
-      for (int j = 0; j < ITEM_N; ++j) add_product(sums[j], now->a, lane(now->b[j / PACK], j % PACK));
+      add_products(sums, &fragments[k % 2]);
     }
     left -= TILE_K;
   } while (left > 0);
@@ -166,11 +173,11 @@ INLINE void accumulate(Sums sums, global const number* a, Place a_at, global con
   a += row_of(0);
   b += column_of(0);
   for (int k = 0; k < depth; ++k, a += a_at.column, b += b_at.column) {
-    pack column[PACKS_M];
 #pragma unroll
-    for (int p = 0; p < PACKS_M; ++p) column[p] = ((global const pack*)a)[p];
-#pragma unroll
-    for (int j = 0; j < ITEM_N; ++j) add_product(sums[j], column, b[j]);
+    for (int e = 0; e < ITEM_N * PACKS_M; ++e) {
+      const int j = e / PACKS_M, p = e % PACKS_M;
+      sums[j][p] = pack_multiply_add(((global const pack*)a)[p], b[j], sums[j][p]);
+    }
   }
 }
 

@@ -21,7 +21,7 @@ kernel GROUP_OF(TEAM) void gemv_by_rows(long m, long n, int share, int width_bit
   x += position(x_at, start, 0, 0);
 
   number sums[PACK] = {0};
-#pragma unroll 4
+  OVERLAP_LOADS
   for (int p = across; p < packs; p += width) {
     const pack as = ((global const pack*)a)[p];
     const pack xs = ((global const pack*)x)[p];
@@ -31,7 +31,7 @@ kernel GROUP_OF(TEAM) void gemv_by_rows(long m, long n, int share, int width_bit
     }
   }
   number sum = 0;
-#pragma unroll 4
+  OVERLAP_LOADS
   for (int j = packs * PACK + across; j < count; j += width) {
     sum = multiply_add(conjugate_if(conjugate, a[j]), x[j * x_at.row], sum);
   }
@@ -76,7 +76,7 @@ kernel GROUP_OF(TEAM) void gemv_by_columns(long m, long n, int share, int width_
   pack sums[STRIP];
   for (int p = 0; p < STRIP; ++p) sums[p] = 0;
   if (aligned && row + STRIP * PACK <= m) {
-#pragma unroll 4
+    OVERLAP_LOADS
     for (int j = line; j < count; j += lines) {
       global const pack* column = (global const pack*)(a + j * a_at.column);
       const number factor = conjugate_if(conjugate, x[j * x_at.row]);

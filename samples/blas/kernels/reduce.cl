@@ -17,7 +17,8 @@ INLINE Partial merge_team(Partial mine, local Partial* shared) {
   return mine;
 }
 
-// Each team takes `share` of the packs, and `share` of the numbers that follow them.
+// The vectors start with `packs` whole packs: none, if either is strided or unaligned. Each team
+// takes `share` of those, and `share` of the numbers that follow them.
 kernel GROUP_OF(TEAM) void reduce_shares(long n, long packs, int share, int conjugate,
                                          global const number* x, long x_first, long x_step,
                                          global const number* y, long y_first, long y_step,
@@ -32,7 +33,7 @@ kernel GROUP_OF(TEAM) void reduce_shares(long n, long packs, int share, int conj
   global const pack* x_packs = (global const pack*)(x + x_first);
   global const pack* y_packs = (global const pack*)(y + y_first);
   const int my_packs = clamp(packs - start, 0L, (long)share);
-#pragma unroll 4
+  OVERLAP_LOADS
   for (int p = get_local_id(0); p < my_packs; p += TEAM) {
     const pack xs = x_packs[start + p];
     const pack ys = y_packs[start + p];
@@ -61,7 +62,7 @@ kernel GROUP_OF(TEAM) void reduce_partials(int count, global const Partial* part
                                            global Result* result, long result_offset) {
   local Partial shared[TEAM];
   Partial total = nothing();
-#pragma unroll 4
+  OVERLAP_LOADS
   for (int i = get_local_id(0); i < count; i += TEAM) total = merge(total, partials[i]);
   total = merge_team(total, shared);
   if (get_local_id(0) == 0) result[result_offset] = finish(total);

@@ -23,7 +23,7 @@ inline constexpr Index longest_loop = 16384;
 /// A routine's program: the pieces that follow common.cl, and their own defines.
 struct Recipe {
   std::string name;
-  std::vector<std::string_view> pieces;
+  std::vector<std::string> pieces;
   std::vector<std::pair<std::string_view, Index>> defines;
 };
 

@@ -51,16 +51,23 @@ bool suits_direct(const Context& context, const Product& product) {
          c.rows * c.columns * c.count < least_work / product.depth();
 }
 
+/// The elements of C that the device has room for in all the rounds that the tiles take.
+Index rounds_area(const Context& context, const Block& c, const TiledKernel& tiled) {
+  const Index tiles = count_tiles(c, tiled.tile_m, tiled.tile_n);
+  return round_up(tiles, context.units * tiled.groups_per_unit) * tiled.tile_m * tiled.tile_n;
+}
+
+/// Large tiles are some 8% faster, unless they are largely padding or leave units idle.
 TiledKernel choose_tiled(Context& context, const Block& c, bool tensor_cores) {
   const auto of_size = [&](GemmSize size) {
     return tensor_cores ? tensor_kernel(context, size)
                         : portable_kernel(context, tiles_in_use(context, size));
   };
-  TiledKernel large = of_size(GemmSize::large);
-  const bool fills_tiles = 2 * c.rows > large.tile_m && 2 * c.columns > large.tile_n;
-  const bool fills_device =
-      4 * count_tiles(c, large.tile_m, large.tile_n) >= 3 * context.units * large.groups_per_unit;
-  return fills_tiles && fills_device ? std::move(large) : of_size(GemmSize::medium);
+  const TiledKernel large = of_size(GemmSize::large);
+  const TiledKernel medium = of_size(GemmSize::medium);
+  const bool enough = count_tiles(c, large.tile_m, large.tile_n) >= context.units;
+  const bool faster = 100 * rounds_area(context, c, large) <= 108 * rounds_area(context, c, medium);
+  return enough && faster ? large : medium;
 }
 
 void multiply_whole(Context& context, const Queue& queue, const Product& product) {

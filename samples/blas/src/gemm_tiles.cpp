@@ -73,7 +73,7 @@ Tiles shipped_tiles(const Context& context, GemmSize size) {
   // One row for elements of 4, 8 and 16 bytes.
   using Table = std::array<Tiles, 3>;
   constexpr Table large_gpu{{{128, 128, 8, 8, 16, 2}, {128, 64, 8, 8, 8, 2}, {64, 64, 8, 4, 4, 2}}};
-  constexpr Table medium_gpu{{{128, 64, 16, 8, 8, 2}, {64, 64, 8, 8, 4, 2}, {32, 32, 8, 4, 2, 4}}};
+  constexpr Table medium_gpu{{{128, 64, 16, 8, 8, 1}, {64, 64, 8, 8, 4, 2}, {32, 32, 8, 4, 2, 4}}};
   constexpr Table small_gpu{{{64, 64, 4, 8, 8, 4}, {32, 32, 4, 4, 4, 4}, {32, 32, 4, 4, 4, 4}}};
   // Twelve packs of sums, and their operands, fill the sixteen registers of AVX2.
   constexpr Table real_cpu{{{64, 48, 1, 16, 6, 2}, {32, 48, 1, 8, 6, 2}, {}}};

@@ -11,40 +11,43 @@ Index count_packs(const Context& context, const Block& x, const Block& y) {
   return packed ? x.rows / context.pack : 0;
 }
 
-/// A work-item for each pack, and one for each number after them.
-Range vector_range(const Context& context, Index n, Index packs) {
-  return at_least(n - packs * (context.pack - 1)).group(group_items);
+/// Launches a kernel that is built on elementwise.cl.
+template <class... Arguments>
+void launch_elementwise(Context& context, const Queue& queue, const std::string& name, Index n,
+                        Index packs, const Arguments&... arguments) {
+  const Index streams = context.lockstep ? 1 : 3;  // Four would often share cache sets.
+  const Index span = packs / streams;
+  const Recipe recipe{name, {"elementwise.cl", name + ".cl"}, {{"STREAMS", streams}}};
+  const Index items = span + (n - span * streams * context.pack);
+  queue.launch(context.kernel(recipe, name), at_least(items).group(group_items), n, span,
+               arguments...);
 }
 
 }  // namespace
 
 void axpy(Context& context, const Queue& queue, Number alpha, const Block& x, const Block& y) {
   if (x.empty() || alpha.is(0)) return;
-  const Index packs = count_packs(context, x, y);
-  queue.launch(context.kernel({"axpy", {"axpy.cl"}}, "axpy"), vector_range(context, x.rows, packs),
-               x.rows, packs, alpha.argument(), x.buffer, x.at.first, x.at.row, y.buffer,
-               y.at.first, y.at.row);
+  launch_elementwise(context, queue, "axpy", x.rows, count_packs(context, x, y), alpha.argument(),
+                     x.buffer, x.at.first, x.at.row, y.buffer, y.at.first, y.at.row);
 }
 
 void scal(Context& context, const Queue& queue, Number alpha, const Block& x) {
   if (x.empty() || alpha.is(1)) return;
-  const Index packs = count_packs(context, x, x);
-  queue.launch(context.kernel({"scal", {"scal.cl"}}, "scal"), vector_range(context, x.rows, packs),
-               x.rows, packs, alpha.argument(), x.buffer, x.at.first, x.at.row);
+  launch_elementwise(context, queue, "scal", x.rows, count_packs(context, x, x), alpha.argument(),
+                     x.buffer, x.at.first, x.at.row);
 }
 
 void copy(Context& context, const Queue& queue, const Block& x, const Block& y) {
   if (x.empty()) return;
-  const Index packs = count_packs(context, x, y);
-  queue.launch(context.kernel({"copy", {"copy.cl"}}, "copy"), vector_range(context, x.rows, packs),
-               x.rows, packs, x.buffer, x.at.first, x.at.row, y.buffer, y.at.first, y.at.row);
+  launch_elementwise(context, queue, "copy", x.rows, count_packs(context, x, y), x.buffer,
+                     x.at.first, x.at.row, y.buffer, y.at.first, y.at.row);
 }
 
-void reduce(Context& context, const Queue& queue, std::string_view piece, const Block& x,
+void reduce(Context& context, const Queue& queue, const std::string& name, const Block& x,
             const Block& y, const Block& result) {
   constexpr Index most_teams = 4096;
   constexpr std::size_t largest_partial = 3 * sizeof(double);
-  const Recipe recipe{std::string(piece.substr(0, piece.find('.'))), {piece, "reduce.cl"}};
+  const Recipe recipe{name, {name + ".cl", "reduce.cl"}};
 
   // The order of the sum depends on the operands' size and alignment alone.
   const Index packs = count_packs(context, x, y);

@@ -38,7 +38,7 @@ void checked_dot(Context& context, const Queue& queue, bool conjugate, const Vec
   Block left = check("x", x);
   left.conjugate = conjugate;
   check.equal("y.size", y.size, "x.size", x.size);
-  reduce(context, queue, "dot.cl", left, check("y", y), check("result", result));
+  reduce(context, queue, "dot", left, check("y", y), check("result", result));
 }
 
 template <class T>
@@ -112,21 +112,21 @@ template <class T>
 void Library<T>::nrm2(const Queue& queue, const Vector<T>& x, const Element<Real>& result) const {
   const Checks check(*context_, queue, "nrm2");
   const Block in = check("x", x);
-  reduce(*context_, queue, "nrm2.cl", in, in, check("result", result));
+  reduce(*context_, queue, "nrm2", in, in, check("result", result));
 }
 
 template <class T>
 void Library<T>::asum(const Queue& queue, const Vector<T>& x, const Element<Real>& result) const {
   const Checks check(*context_, queue, "asum");
   const Block in = check("x", forward_only(x));
-  reduce(*context_, queue, "asum.cl", in, in, check("result", result));
+  reduce(*context_, queue, "asum", in, in, check("result", result));
 }
 
 template <class T>
 void Library<T>::iamax(const Queue& queue, const Vector<T>& x, const Element<Index>& result) const {
   const Checks check(*context_, queue, "iamax");
   const Block in = check("x", forward_only(x));
-  reduce(*context_, queue, "iamax.cl", in, in, check("result", result));
+  reduce(*context_, queue, "iamax", in, in, check("result", result));
 }
 
 template <class T>

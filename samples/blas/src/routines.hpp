@@ -9,8 +9,9 @@ void axpy(Context& context, const Queue& queue, Number alpha, const Block& x, co
 void scal(Context& context, const Queue& queue, Number alpha, const Block& x);
 void copy(Context& context, const Queue& queue, const Block& x, const Block& y);
 
-/// `piece` says what to reduce; see reduce.cl. A reduction of one vector takes it as both.
-void reduce(Context& context, const Queue& queue, std::string_view piece, const Block& x,
+/// The piece of that `name` says what to reduce; see reduce.cl. A reduction of one vector takes it
+/// as both.
+void reduce(Context& context, const Queue& queue, const std::string& name, const Block& x,
             const Block& y, const Block& result);
 
 void gemv(Context& context, const Queue& queue, Number alpha, const Block& a, const Block& x,

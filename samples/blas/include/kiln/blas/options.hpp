@@ -16,7 +16,7 @@ enum class GemmKernel {
 
 /// The tiled kernel has a set of tile sizes for each of these.
 enum class GemmSize {
-  medium,  ///< The result has too few large tiles to occupy the device.
+  medium,  ///< Large tiles would leave much of the device idle.
   large,
 };
 
