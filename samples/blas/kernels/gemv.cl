@@ -4,6 +4,10 @@
 // The columns are cut into slices of `share`; the teams of slice s write to matrix s of y's batch.
 // The host defines STRIP, the packs of y that one item of `gemv_by_columns` sums.
 
+// How many of first, first + step, ... are below `end`. A loop that counts them, unlike one that
+// compares with `end`, unrolls with no branches between its loads.
+INLINE int count_steps(int first, int step, int end) { return (end - first + step - 1) / step; }
+
 // Rows are contiguous: each line of items takes the dot product of one row with x.
 kernel GROUP_OF(TEAM) void gemv_by_rows(long m, long n, int share, int width_bits, int aligned,
                                         int conjugate, number alpha, global const number* a,
@@ -22,17 +26,19 @@ kernel GROUP_OF(TEAM) void gemv_by_rows(long m, long n, int share, int width_bit
 
   number sums[PACK] = {0};
   OVERLAP_LOADS
-  for (int p = across; p < packs; p += width) {
-    const pack as = ((global const pack*)a)[p];
-    const pack xs = ((global const pack*)x)[p];
+  for (int step = 0; step < count_steps(across, width, packs); ++step) {
+    const pack as = ((global const pack*)a)[across + step * width];
+    const pack xs = ((global const pack*)x)[across + step * width];
 #pragma unroll
     for (int l = 0; l < PACK; ++l) {
       sums[l] = multiply_add(conjugate_if(conjugate, lane(as, l)), lane(xs, l), sums[l]);
     }
   }
   number sum = 0;
+  const int first_lone = packs * PACK + across;
   OVERLAP_LOADS
-  for (int j = packs * PACK + across; j < count; j += width) {
+  for (int step = 0; step < count_steps(first_lone, width, count); ++step) {
+    const int j = first_lone + step * width;
     sum = multiply_add(conjugate_if(conjugate, a[j]), x[j * x_at.row], sum);
   }
 #pragma unroll
@@ -77,7 +83,8 @@ kernel GROUP_OF(TEAM) void gemv_by_columns(long m, long n, int share, int width_
   for (int p = 0; p < STRIP; ++p) sums[p] = 0;
   if (aligned && row + STRIP * PACK <= m) {
     OVERLAP_LOADS
-    for (int j = line; j < count; j += lines) {
+    for (int step = 0; step < count_steps(line, lines, count); ++step) {
+      const int j = line + step * lines;
       global const pack* column = (global const pack*)(a + j * a_at.column);
       const number factor = conjugate_if(conjugate, x[j * x_at.row]);
       for (int p = 0; p < STRIP; ++p) sums[p] = pack_multiply_add(column[p], factor, sums[p]);
