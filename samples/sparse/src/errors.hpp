@@ -1,0 +1,33 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <kiln/sparse/coordinates.hpp>
+#include <string>
+
+namespace kiln::sparse {
+
+[[noreturn]] void throw_invalid_argument(fmt::string_view format, fmt::format_args arguments);
+
+/// Throws `ErrorCode::invalid_argument`. The work is out of line, so checks in loops stay cheap.
+template <class... Arguments>
+[[noreturn]] void refuse(fmt::format_string<const Arguments&...> format,
+                         const Arguments&... arguments) {
+  throw_invalid_argument(format, fmt::make_format_args(arguments...));
+}
+
+/// `(3, 0, 7)`.
+std::string describe(Indices indices);
+/// `2.5` or `1-2i`.
+std::string describe(Value value);
+
+/// Refuses indices of another rank than `sizes`, or beyond them.
+inline void check_indices(Indices indices, Indices sizes) {
+  bool inside = indices.size() == sizes.size();
+  for (std::size_t at = 0; inside && at < sizes.size(); ++at) inside = indices[at] < sizes[at];
+  if (inside) return;
+  refuse("the indices {} are out of range for a tensor of sizes {}; indices count from 0",
+         describe(indices), describe(sizes));
+}
+
+}  // namespace kiln::sparse
