@@ -1,0 +1,33 @@
+find_package(ZLIB QUIET)
+if(NOT (ZLIB_FOUND AND TARGET kiln-support))
+  kiln_left_out("zlib or the commands' support library" "the sparse sample is not built")
+  return()
+endif()
+
+# Storage and files need no device, so the fuzzers link this part alone.
+add_library(kiln-sparse-storage STATIC
+  src/errors.cpp
+  src/storage/arrays.cpp src/storage/coordinates.cpp src/storage/format.cpp src/storage/level.cpp
+  src/storage/radix_sort.cpp src/storage/statistics.cpp src/storage/tensor.cpp
+  src/files/banner.cpp src/files/files.cpp src/files/gzip.cpp src/files/input.cpp
+  src/files/lines.cpp src/files/read_frostt.cpp src/files/read_matrix_market.cpp
+  src/files/words.cpp src/files/writers.cpp)
+target_include_directories(kiln-sparse-storage PUBLIC include PRIVATE src)
+target_link_libraries(kiln-sparse-storage PUBLIC Kiln::kiln PRIVATE kiln-support ZLIB::ZLIB)
+
+add_library(kiln-sparse-library STATIC
+  src/parallel.cpp
+  src/device/device_tensor.cpp src/device/sources.cpp src/device/tiles.cpp
+  src/solver/iteration.cpp src/solver/matrix_checks.cpp src/solver/solver.cpp)
+add_library(Kiln::sparse ALIAS kiln-sparse-library)
+target_include_directories(kiln-sparse-library PRIVATE src)
+target_link_libraries(kiln-sparse-library PUBLIC kiln-sparse-storage
+                                          PRIVATE Kiln::blas fmt::fmt Threads::Threads)
+kiln_embed(kiln-sparse-library NAMESPACE kiln::sparse
+  FILES kernels/values.h kernels/tensor.h kernels/gather.cl kernels/scatter.cl kernels/cg.cl)
+
+add_executable(kiln-sparse
+  command/convert.cpp command/dense_files.cpp command/info.cpp command/main.cpp
+  command/pattern.cpp command/products.cpp command/solve.cpp command/tensor_arguments.cpp)
+target_link_libraries(kiln-sparse PRIVATE Kiln::sparse kiln-support)
+install(TARGETS kiln-sparse)

@@ -12,8 +12,10 @@ namespace {
 constexpr std::string_view usual_banner = "%%MatrixMarket matrix coordinate real general";
 
 template <class Word>
-Word look_up(std::span<const std::string_view> names, std::string_view word, std::string_view what) {
-  if (word.empty()) refuse("the banner ends before its {}; it should be like '{}'", what, usual_banner);
+Word look_up(std::span<const std::string_view> names, std::string_view word,
+             std::string_view what) {
+  if (word.empty())
+    refuse("the banner ends before its {}; it should be like '{}'", what, usual_banner);
   const auto found = std::ranges::find(names, lower_case(word));
   if (found != names.end()) return static_cast<Word>(found - names.begin());
   std::string known;

@@ -30,10 +30,10 @@ class MatrixReader {
       : lines_(lines),
         banner_(banner),
         matrix_({0, 0}, banner.field == Field::complex ? complex_of(type) : type),
-        entry_form_(fmt::format("{}, as the banner says '{} {}'",
-                                words_per_entry() == 1 ? "one number"
-                                                       : fmt::format("{} numbers", words_per_entry()),
-                                to_string(banner.layout), to_string(banner.field))) {}
+        entry_form_(fmt::format(
+            "{}, as the banner says '{} {}'",
+            words_per_entry() == 1 ? "one number" : fmt::format("{} numbers", words_per_entry()),
+            to_string(banner.layout), to_string(banner.field))) {}
 
   Coordinates read() && {
     read_sizes();
@@ -49,7 +49,9 @@ class MatrixReader {
   [[nodiscard]] bool is_array() const { return banner_.layout == Layout::array; }
 
   [[nodiscard]] std::uint64_t words_per_entry() const {
-    const int values = banner_.field == Field::pattern ? 0 : banner_.field == Field::complex ? 2 : 1;
+    const int values = banner_.field == Field::pattern   ? 0
+                       : banner_.field == Field::complex ? 2
+                                                         : 1;
     return values + (is_array() ? 0 : 2);
   }
 
@@ -84,7 +86,8 @@ class MatrixReader {
   Words next_entry() {
     const std::optional<Words> words = next_words(lines_);
     if (!words) {
-      refuse("too few entries: the header promises {}, but the file ends after {}", promised_, seen_);
+      refuse("too few entries: the header promises {}, but the file ends after {}", promised_,
+             seen_);
     }
     ++seen_;
     return *words;

@@ -50,7 +50,8 @@ std::string quoted(std::string_view word) {
   constexpr std::size_t longest = 40;
   std::string text = "'";
   for (const unsigned char letter : word.substr(0, longest)) {
-    text += letter >= ' ' && letter <= '~' ? std::string(1, letter) : fmt::format("\\x{:02x}", letter);
+    text +=
+        letter >= ' ' && letter <= '~' ? std::string(1, letter) : fmt::format("\\x{:02x}", letter);
   }
   return text + (word.size() > longest ? "...'" : "'");
 }

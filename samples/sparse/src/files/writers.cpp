@@ -26,7 +26,8 @@ class LineWriter {
       refuse("a file of {} values cannot hold {}", to_string(field), describe(value));
     }
     if (field == Field::integer) {
-      if (!is_integer(value.real())) refuse("a file of integer values cannot hold {}", value.real());
+      if (!is_integer(value.real()))
+        refuse("a file of integer values cannot hold {}", value.real());
       return number(value.real(), std::chars_format::fixed);
     }
     number(value.real());
@@ -61,7 +62,9 @@ void check_symmetry(const Tensor& matrix, Symmetry symmetry) {
 }
 
 void write_coordinates(const Tensor& matrix, const Banner& banner, LineWriter& out) {
-  const auto is_stored = [&](Indices at) { return at[0] >= first_stored_row(at[1], banner.symmetry); };
+  const auto is_stored = [&](Indices at) {
+    return at[0] >= first_stored_row(at[1], banner.symmetry);
+  };
   std::uint64_t entries = 0;
   matrix.for_each_entry([&](Indices at, Value) { entries += is_stored(at) ? 1 : 0; });
   out.number(entries);

@@ -43,7 +43,8 @@ void Coordinates::sort_and_sum() { sort_and_sum(natural_order(rank())); }
 void Coordinates::sort_and_sum(std::span<const std::size_t> order) {
   check_order(order, rank());
   std::vector<SortKey> keys;
-  for (const std::size_t dimension : order) keys.push_back({&indices_[dimension], sizes_[dimension]});
+  for (const std::size_t dimension : order)
+    keys.push_back({&indices_[dimension], sizes_[dimension]});
   radix_sort(keys, values_);
   sum_duplicates();
 }

@@ -55,7 +55,8 @@ Format Format::parse(std::string_view name, std::size_t rank) {
         name);
   }
   if (parts[0].size() != rank) {
-    refuse("the format '{}' has {} levels, but the tensor has rank {}", name, parts[0].size(), rank);
+    refuse("the format '{}' has {} levels, but the tensor has rank {}", name, parts[0].size(),
+           rank);
   }
   Format format{.order = natural_order(rank)};
   for (const char letter : parts[0]) {

@@ -44,7 +44,8 @@ void Level::append_index(std::uint64_t index) {
   check_index(index);
   const std::size_t count = indices_.size();
   if (count > pointers_[pointers_.size() - 1] && index <= indices_[count - 1]) {
-    refuse("the index {} is out of order: its segment already holds {}", index, indices_[count - 1]);
+    refuse("the index {} is out of order: its segment already holds {}", index,
+           indices_[count - 1]);
   }
   indices_.push_back(index);
 }

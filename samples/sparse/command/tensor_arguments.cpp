@@ -1,0 +1,92 @@
+#include "tensor_arguments.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <kiln/error.hpp>
+#include <kiln/support/files.hpp>
+
+namespace kiln::sparse::command {
+namespace {
+
+Width chosen_width(std::optional<unsigned> bits, std::uint64_t largest_number) {
+  if (!bits) return width_for(largest_number, Width::u32);
+  return width_for(std::uint64_t{1} << (*bits - 1));
+}
+
+}  // namespace
+
+void TensorArguments::add_to(support::Command& command) {
+  const std::vector<std::string> widths{"8", "16", "32", "64"};
+  command.option("FILE", file_, "A Matrix Market (.mtx) or FROSTT (.tns) file, maybe gzipped")
+      .required();
+  command
+      .option("--format", format_,
+              "csr (the default for matrices), csc, dcsr, dcsc, dense, csf (the default for "
+              "tensors), or levels and their dimensions, as in cdc:2,0,1")
+      .value_name("F");
+  command.option("--precision", precision_, "Of the values and the arithmetic")
+      .choices({"float", "double"});
+  command.option("--pointer-bits", pointer_bits_, "Default: 32, or 64 if needed").choices(widths);
+  command.option("--index-bits", index_bits_, "Default: 32, or 64 if needed").choices(widths);
+}
+
+TensorFile TensorArguments::read() const {
+  return read_tensor(file_, precision_ == "float" ? ValueType::f32 : ValueType::f64);
+}
+
+Format TensorArguments::format_for(const Coordinates& coordinates) const {
+  return format_for(coordinates, format_.value_or(coordinates.rank() == 2 ? "csr" : "csf"));
+}
+
+Format TensorArguments::format_for(const Coordinates& coordinates, std::string_view name) const {
+  Format format;
+  try {
+    format = Format::parse(name, coordinates.rank());
+  } catch (const Error& error) {
+    throw support::UsageError(fmt::format("--format: {}", error.what()));
+  }
+  format.pointer_width = chosen_width(pointer_bits_, coordinates.entries());
+  format.index_width = chosen_width(index_bits_, std::ranges::max(coordinates.sizes()));
+  format.value_type = coordinates.values().type();
+  return format;
+}
+
+Tensor TensorArguments::load(std::size_t rank, bool as_complex, support::Json& report) const {
+  Coordinates coordinates = read().coordinates;
+  if (coordinates.rank() != rank) {
+    throw Error(ErrorCode::invalid_argument,
+                fmt::format("{} holds a tensor of rank {}, but this command needs rank {}",
+                            file_.string(), coordinates.rank(), rank));
+  }
+  Format format = format_for(coordinates);
+  if (as_complex) format.value_type = complex_of(format.value_type);
+  coordinates.sort_and_sum(format.order);
+  report_sizes(coordinates, report);
+  report.set({{"format", format.name()}, {"type", to_string(format.value_type)}});
+  return {std::move(coordinates), std::move(format)};
+}
+
+void TensorArguments::check_output(const OptionalPath& output) const {
+  if (!output) return;
+  if (std::error_code absent; std::filesystem::equivalent(*output, file_, absent)) {
+    throw support::UsageError(
+        fmt::format("{} is the input; choose another name for the output", output->string()));
+  }
+  support::check_writable(*output);
+}
+
+void report_sizes(const Coordinates& coordinates, support::Json& report) {
+  const std::vector<std::uint64_t>& sizes = coordinates.sizes();
+  if (sizes.size() == 2) report.set({{"rows", sizes[0]}, {"cols", sizes[1]}});
+  report.set({{"sizes", sizes}, {"entries", coordinates.entries()}});
+}
+
+std::string join_sizes(Indices sizes) {
+  std::string text;
+  for (const std::uint64_t size : sizes)
+    text += fmt::format("{}{}", text.empty() ? "" : " x ", size);
+  return text;
+}
+
+}  // namespace kiln::sparse::command
