@@ -20,9 +20,9 @@ add_library(kiln-sparse-library STATIC
   src/device/device_tensor.cpp src/device/sources.cpp src/device/tiles.cpp
   src/solver/iteration.cpp src/solver/matrix_checks.cpp src/solver/solver.cpp)
 add_library(Kiln::sparse ALIAS kiln-sparse-library)
-target_include_directories(kiln-sparse-library PRIVATE src ../blas/include)
+target_include_directories(kiln-sparse-library PRIVATE src)
 target_link_libraries(kiln-sparse-library PUBLIC kiln-sparse-storage
-                                          PRIVATE $<TARGET_NAME_IF_EXISTS:Kiln::blas> fmt::fmt Threads::Threads)
+                                          PRIVATE Kiln::blas fmt::fmt Threads::Threads)
 kiln_embed(kiln-sparse-library NAMESPACE kiln::sparse
   FILES kernels/values.h kernels/tensor.h kernels/gather.cl kernels/scatter.cl kernels/cg.cl)
 

@@ -17,6 +17,13 @@ typedef POINTER Pointer;
 typedef INDEX Index;
 typedef POSITION Position;
 
+// Each entry is read once, so it should not push x out of the caches.
+#ifdef KILN_CUDA
+#define READ_ONCE(address) __builtin_nontemporal_load(address)
+#else
+#define READ_ONCE(address) (*(address))
+#endif
+
 // The work of one group: a run of whole fibers, or a piece of a long one. See tiles.hpp.
 typedef struct {
   uint4 windows;
@@ -122,7 +129,7 @@ uint fiber_of(const Tensor* tensor, const Tile* tile, uint entry) {
 }
 
 Value value_of(const Tensor* tensor, const Tile* tile, uint entry) {
-  return (tensor->values + tile->first_entry)[entry];
+  return READ_ONCE(tensor->values + tile->first_entry + entry);
 }
 
 bool has_short_indices(const Tile* tile) {
@@ -130,7 +137,7 @@ bool has_short_indices(const Tile* tile) {
 }
 
 Position short_index_of(const Tensor* tensor, const Tile* tile, uint entry) {
-  const uint code = (tensor->short_indices + tile->first_entry)[entry];
+  const uint code = READ_ONCE(tensor->short_indices + tile->first_entry + entry);
   const uint2 pair = code & (2u << WINDOW_BITS) ? tile->windows.hi : tile->windows.lo;
   return code + (code & (1u << WINDOW_BITS) ? pair.y : pair.x);
 }
@@ -141,7 +148,7 @@ Position full_index_of(const Tensor* tensor, const Tile* tile, uint entry) {
   return tile->flags & IS_PIECE ? tile->first_entry - tile->first_fiber * length + entry
                                 : entry % (uint)length;
 #else
-  return (tensor->entry_indices + tile->first_entry)[entry];
+  return READ_ONCE(tensor->entry_indices + tile->first_entry + entry);
 #endif
 }
 
