@@ -10,7 +10,8 @@
 namespace kiln::spirv {
 namespace {
 
-constexpr std::string_view whole_name = "vulkan1.2";
+constexpr std::string_view baseline_name = "baseline";
+constexpr std::string_view without = "no_";
 
 enum class Role {
   opencl_c,    ///< In the baseline, and OpenCL C cannot do without it.
@@ -25,6 +26,7 @@ struct KnownFeature {
   Role role;
 };
 
+// Bundles name their targets by the baseline, so no feature may join or leave it.
 constexpr auto known_features = std::to_array<KnownFeature>({
     {"int8", Role::opencl_c},
     {"int16", Role::opencl_c},
@@ -84,7 +86,12 @@ bool read_number(std::string_view text, std::uint32_t& number) {
 bool set_field(Target& target, std::string_view field) {
   const std::size_t equals = field.find('=');
   if (equals == std::string_view::npos) {
-    target.features.emplace(field);
+    if (field.starts_with(without)) {
+      field.remove_prefix(without.size());
+      target.features.erase(std::string(field));
+    } else {
+      target.features.emplace(field);
+    }
     return std::ranges::count(known_features, field, &KnownFeature::name) != 0;
   }
   const std::string_view name = field.substr(0, equals);
@@ -105,23 +112,30 @@ bool set_field(Target& target, std::string_view field) {
 
 Target Target::parse(std::string_view name) {
   Target target;
-  if (name.starts_with(whole_name)) {
-    name.remove_prefix(whole_name.size());
-  } else {
-    for (const auto& [feature, role] : known_features) {
-      if (role <= Role::if_used) target.features.emplace(feature);
-    }
+  for (const auto& [feature, role] : known_features) {
+    if (role <= Role::if_used) target.features.emplace(feature);
   }
   for (const std::string& field : backend::split(name, '+')) {
-    if (!set_field(target, field)) refuse_field(field);
+    if (field != baseline_name && !set_field(target, field)) refuse_field(field);
   }
   return target;
 }
 
 std::string Target::name() const {
-  return fmt::format("{}+driver={}+push_constants={}+local_memory={}+subgroup_size={}+{}",
-                     whole_name, driver, push_constants, local_memory, subgroup_size,
-                     fmt::join(features, "+"));
+  const Target baseline;
+  std::string name(baseline_name);
+  const auto add = [&](std::string_view field, const auto& value, const auto& usual) {
+    if (value != usual) name += fmt::format("+{}={}", field, value);
+  };
+  add("driver", driver, baseline.driver);
+  add("push_constants", push_constants, baseline.push_constants);
+  add("local_memory", local_memory, baseline.local_memory);
+  add("subgroup_size", subgroup_size, baseline.subgroup_size);
+  for (const auto& [feature, role] : known_features) {
+    if (has(feature) == (role <= Role::if_used)) continue;
+    name += fmt::format("+{}{}", has(feature) ? "" : without, feature);
+  }
+  return name;
 }
 
 bool Target::runs_opencl_c() const {

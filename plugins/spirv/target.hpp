@@ -23,8 +23,8 @@ inline constexpr std::uint32_t least_view_alignment = 16;
 /// The most that `vkCmdUpdateBuffer` carries, and so the largest argument block.
 inline constexpr std::uint32_t max_inline_bytes = 65536;
 
-/// All that compiled code may assume of a device. As a name, its fields are joined by `+`:
-/// `vulkan1.2+driver=any+push_constants=128+local_memory=32768+subgroup_size=0+int64+...`.
+/// All that compiled code may assume of a device. Its name lists how it differs from the baseline:
+/// `baseline+driver=lavapipe+subgroup_size=8+no_subgroup_clustered+int64_atomics`.
 struct Target {
   std::string driver{any_driver};
   std::uint32_t push_constants = 128;
@@ -32,7 +32,7 @@ struct Target {
   std::uint32_t subgroup_size = 0;  ///< 0 if OpenCL C kernels get no sub-groups.
   Features features;
 
-  /// A whole name, or fields to add to the baseline. Throws `ErrorCode::invalid_argument`.
+  /// The word `baseline` may be left out. Throws `ErrorCode::invalid_argument`.
   static Target parse(std::string_view name);
   [[nodiscard]] std::string name() const;
 

@@ -62,13 +62,13 @@ TEST_CASE("shaders that were linked into one module keep their own group sizes")
     };
     const auto link = [&](const std::string& first_layout) {
       const std::vector<Numbers> parts{part("twice", first_layout, R"(
-            layout(binding = 0) buffer A { uint data[]; };
-            void main() { data[gl_GlobalInvocationID.x] *= 2; })"),
+            layout(binding = 0) buffer A { uint at[]; } data;
+            void main() { data.at[gl_GlobalInvocationID.x] *= 2; })"),
                                        part("offset", "local_size_x = 2", R"(
-            layout(binding = 0) buffer A { uint data[]; };
-            layout(binding = 1) buffer B { uint sums[]; };
+            layout(binding = 0) buffer A { uint at[]; } data;
+            layout(binding = 1) buffer B { uint at[]; } sums;
             layout(push_constant) uniform P { uint add; };
-            void main() { sums[gl_GlobalInvocationID.x] = data[gl_GlobalInvocationID.x] + add; })")};
+            void main() { sums.at[gl_GlobalInvocationID.x] = data.at[gl_GlobalInvocationID.x] + add; })")};
       Numbers linked;
       REQUIRE(spvtools::Link(spvtools::Context(SPV_ENV_VULKAN_1_2), parts, &linked) == SPV_SUCCESS);
       return linked;
@@ -86,7 +86,8 @@ TEST_CASE("a module may take its group size from constants, by LocalSizeId") {
   text = replaced(text,
                   "%zero =", "%width = OpSpecConstant %uint 1\n%one = OpConstant %uint 1\n%zero =");
   for_each_vulkan_device([&](const Device& device) {
-    if (device.info().target.find("vulkan1.3") == std::string::npos) return skip("no Vulkan 1.3");
+    if (device.info().target.find("no_vulkan1.3") != std::string::npos)
+      return skip("no Vulkan 1.3");
     const Program program = device.build(module_source(assemble(text, SPV_ENV_VULKAN_1_1)));
     CHECK(program.kernel("offset").required_group_size()->at(0) == 2);
     const auto data = device.upload(Numbers(7, 3));

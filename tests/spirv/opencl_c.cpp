@@ -12,7 +12,7 @@ struct Walker {
   explicit Walker(const Device& device)
       : kernel(portable_program(device).kernel("walk")),
         state(device.zeros<std::uint32_t>(1)),
-        rounds(device.upload(Numbers{100000})) {}
+        rounds(device.upload(Numbers{2000000})) {}
 
   void walk(const Queue& queue) const { queue.launch(kernel, 1, state, rounds); }
 
@@ -71,7 +71,7 @@ TEST_CASE("a long loop is right, or else an error") {
     if (is_lavapipe(device))
       return check_cut_short([&] { static_cast<void>(walker.state.read()); });
     std::uint32_t value = 1;
-    for (int step = 0; step < 100000; ++step) value = (value ^ value >> 15) * 1664525U;
+    for (int step = 0; step < 2000000; ++step) value = (value ^ value >> 15) * 1664525U;
     CHECK(walker.state.read() == Numbers{value});
   });
 }

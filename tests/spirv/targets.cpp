@@ -19,7 +19,7 @@ void check_portable(const Device& device, const Program& program) {
   CHECK(out.read() == Numbers{20});
 
   if (!is_lavapipe(device)) return;
-  device.queue().launch(program.kernel("walk"), 1, out, device.upload(Numbers{100000}));
+  device.queue().launch(program.kernel("walk"), 1, out, device.upload(Numbers{2000000}));
   refusal(ErrorCode::execution_failed, [&] { device.finish(); });
 }
 
@@ -35,12 +35,14 @@ const char* const target_probe = R"(
 
 TEST_CASE("code for the baseline runs, and is right, on every device") {
   for_each_vulkan_device([](const Device& device) {
+    device.clear_memory_cache();
     check_portable(device, Bundle().add(portable_source(), "spirv").build(device, "portable"));
   });
 }
 
 TEST_CASE("images of version 1 still run") {
   for_each_vulkan_device([](const Device& device) {
+    device.clear_memory_cache();
     const Bundle bundle = Bundle::load(data_path("spirv/image-v1.bundle"));
     check_portable(device, bundle.build(device, "portable"));
     const Program program = bundle.build(device, "scale");

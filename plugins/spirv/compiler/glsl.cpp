@@ -7,6 +7,14 @@
 namespace kiln::spirv {
 namespace {
 
+/// Given an older version, glslang prints all of its built-ins on standard output.
+void check_version(const std::string& text, const std::string& name) {
+  constexpr std::string_view directive = "#version ";
+  if (text.starts_with(directive) && text.compare(directive.size(), 3, "310") >= 0) return;
+  throw Error(ErrorCode::build_failed,
+              name + ": error: a compute shader needs a line such as '#version 450'");
+}
+
 void apply_option(shaderc::CompileOptions& settings, const std::string& option) {
   if (option == "-w") {
     settings.SetSuppressWarnings();
@@ -26,6 +34,7 @@ void apply_option(shaderc::CompileOptions& settings, const std::string& option) 
 
 Compiled compile_glsl(const std::string& text, const std::string& name,
                       const std::vector<std::string>& options, bool debug) {
+  check_version(text, name);
   // Never destroyed: glslang drops its tables of built-ins with the last compiler.
   static const shaderc::Compiler& compiler = *new shaderc::Compiler;
   shaderc::CompileOptions settings;

@@ -58,8 +58,8 @@ class Compiler final : public ModuleCompiler {
         return package(std::move(words), target);
       });
     }
-    Compiled compiled = compile_glsl(snapshot.text, snapshot.name,
-                                     snapshot.options, snapshot.debug);
+    Compiled compiled =
+        compile_glsl(snapshot.text, snapshot.name, snapshot.options, snapshot.debug);
     backend::Binary binary =
         naming_failures(snapshot.name, [&] { return package(std::move(compiled.words), target); });
     binary.log = std::move(compiled.log);
@@ -81,9 +81,10 @@ class Compiler final : public ModuleCompiler {
   }
 
   void warm_up() const override {
+    // glslang parses its built-ins once for each version, and this is the one that kiln-clc writes.
     static std::once_flag once;
     std::call_once(once,
-                   [] { compile_glsl("#version 460\nvoid main() {}\n", "empty", {}, false); });
+                   [] { compile_glsl("#version 440\nvoid main() {}\n", "empty", {}, false); });
   }
 };
 

@@ -70,7 +70,12 @@ class Reflector : public spirv_cross::Compiler {
 
   [[nodiscard]] std::uint64_t length_of(const SPIRType& array, std::size_t dimension) const {
     const std::uint32_t length = array.array[dimension];
-    return array.array_size_literal[dimension] ? length : evaluate_constant_u32(length);
+    if (array.array_size_literal[dimension]) return length;
+    try {
+      return evaluate_constant_u32(length);
+    } catch (const spirv_cross::CompilerError&) {
+      return 1;  // It depends on gl_WorkGroupSize, which only a launch gives.
+    }
   }
 
   /// The numbers in a scalar, vector or matrix, or in an array of them.
