@@ -214,11 +214,12 @@ TEST_CASE("a conversion and its inverse do not cancel") {
   });
 }
 
-TEST_CASE("saturating arithmetic keeps all 64 bits") {
+TEST_CASE("saturating arithmetic keeps all 64 bits, and the sign of a widened operand") {
   for_each_program([](const Device& device, const Program& program) {
-    const auto x = device.upload(std::vector<std::uint64_t>{5ULL << 40, 3});
+    const auto x = device.upload(std::vector<std::uint64_t>{5ULL << 40, 3, 0xfffffff9});
     device.queue().launch(program.kernel("saturate_longs"), 1, x);
-    CHECK(x.read() == std::vector<std::uint64_t>{(5ULL << 40) + 3, (5ULL << 40) - 3});
+    CHECK(x.read() ==
+          std::vector<std::uint64_t>{(5ULL << 40) + 3, (5ULL << 40) - 3, (5ULL << 40) - 7});
   });
 }
 

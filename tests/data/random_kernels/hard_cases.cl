@@ -113,6 +113,7 @@ kernel void saturate_longs(global ulong* x) {
   const ulong a = x[0], b = x[1];
   x[0] = a + b < a ? ULONG_MAX : a + b;
   x[1] = a > b ? a - b : 0;
+  x[2] = add_sat((long)a, (long)(int)x[2]);
 }
 
 #ifdef cl_khr_subgroups

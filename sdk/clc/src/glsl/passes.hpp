@@ -61,6 +61,9 @@ void lower_builtins(Program& program);
 /// On lavapipe, computes the constant 0.0 at run time.
 void hide_zeros(Program& program);
 
+/// On lavapipe, orders signed 64-bit integers by unsigned comparisons.
+void unsign_comparisons(Program& program);
+
 /// On lavapipe, makes each kernel report a loop that the driver ended early.
 void detect_cut_loops(Program& program);
 

@@ -48,6 +48,7 @@ std::vector<Pass> passes() {
       {"fuse-multiply-add", fuse_multiply_add},
       {"lower-builtins", lower_builtins},
       {"hide-zeros", hide_zeros},
+      {"unsign-comparisons", unsign_comparisons},
       {"tidy", tidy},
       {"simplify-loops", simplify_loops},
       {"detect-cut-loops", detect_cut_loops},
