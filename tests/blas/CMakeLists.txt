@@ -21,11 +21,13 @@ else()
 endif()
 
 pkg_check_modules(openblas QUIET IMPORTED_TARGET openblas)
-if(NOT openblas_FOUND)
-  kiln_left_out(OpenBLAS "the BLAS sample is not tested")
+if(NOT (openblas_FOUND AND TARGET kiln-blas))
+  kiln_left_out("OpenBLAS or kiln-blas" "the BLAS sample is not tested")
   return()
 endif()
 kiln_add_test(blas
-  arguments.cpp command.cpp gemm.cpp huge.cpp interop.cpp matrices.cpp operands.cpp vectors.cpp
+  arguments.cpp command.cpp example.cpp gemm.cpp huge.cpp interop.cpp matrices.cpp operands.cpp
+  vectors.cpp
   LIBRARIES Kiln::blas kiln-blas-peers kiln-support PkgConfig::openblas)
 add_dependencies(test-blas kiln-blas)
+set_target_properties(test-blas PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 9)
