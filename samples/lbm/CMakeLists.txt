@@ -7,7 +7,8 @@ endif()
 add_library(kiln-lbm-library STATIC
   src/analysis.cpp src/cases.cpp src/checkpoint.cpp src/geometry.cpp src/grid.cpp src/halo.cpp
   src/lettering.cpp src/mask.cpp src/memory.cpp src/operators.cpp src/picture.cpp src/ranks.cpp
-  src/run.cpp src/setup.cpp src/slab.cpp src/solver.cpp src/stepper.cpp src/tables.cpp)
+  src/run.cpp src/setup.cpp src/slab.cpp src/solver.cpp src/stability.cpp src/stepper.cpp
+  src/tables.cpp)
 add_library(Kiln::lbm ALIAS kiln-lbm-library)
 target_include_directories(kiln-lbm-library PUBLIC include)
 target_link_libraries(kiln-lbm-library PUBLIC Kiln::kiln PRIVATE kiln-support ZLIB::ZLIB)
@@ -36,4 +37,4 @@ else()
 endif()
 
 # The files are small, so most of the time to compile each one goes on the same headers.
-set_target_properties(kiln-lbm-library kiln-lbm PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 9)
+set_target_properties(kiln-lbm-library kiln-lbm PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)

@@ -10,7 +10,7 @@ namespace {
 Setup fixture_setup() { return cavity({.reynolds = 10, .size = 8}).setup; }
 
 TEST_CASE("a checkpoint resumes bit for bit after a tick and after a tock") {
-  for_each_scheme([](const Device& device, const Scheme& scheme) {
+  const auto check = [](const Device& device, const Scheme& scheme) {
     const test::TempFolder folder;
     const Options options{.wide_indices = scheme.wide_indices};
     for (const unsigned steps : {5, 6}) {
@@ -29,7 +29,8 @@ TEST_CASE("a checkpoint resumes bit for bit after a tick and after a tock") {
       CHECK(largest_difference(original.field(), resumed.field()) == 0);
       CHECK((test::read_file(folder / "original") == test::read_file(folder / "resumed")));
     }
-  });
+  };
+  for_each_scheme(check, 2);
 }
 
 TEST_CASE("a checkpoint of format 1 opens") {

@@ -151,11 +151,31 @@ TEST_CASE("kiln-lbm stops a run that diverges, says when, and keeps the old outp
   CHECK(lbm.read("u.csv") == "old");
 }
 
-TEST_CASE("kiln-lbm gives up on a flow that does not settle") {
+TEST_CASE("kiln-lbm gives up on a flow that does not settle, and still writes its output") {
+  // With no wall to hold it back, a forced fluid gains speed for ever.
+  const Shell lbm;
   const test::Outcome outcome =
-      Shell()("cavity --re 10 --size 8 --force 0,0 --tolerance 1e-300 --json");
-  // Rounding either reaches a fixed point, whose residual is zero, or keeps the flow trembling.
-  CHECK(outcome.status == (json_number(outcome.out, "residual") == 0 ? 0 : 1));
+      lbm("taylor-green --re 10 --size 8 --force 1e-5 --tolerance 1e-5 --profile u.csv --json");
+  CHECK(outcome.status == 1);
+  CHECK_CONTAINS(outcome.err, "not converged");
+  CHECK_CONTAINS(outcome.out, "\"converged\": false");
+  CHECK(lbm.read("u.csv").starts_with("y,u\n"));
+}
+
+TEST_CASE("an interrupt makes kiln-lbm save its checkpoint and stop") {
+  const Shell lbm;
+  const std::string flow = "cavity --re 10 --size 8";
+  // The first checkpoint shows that the run is under way.
+  const std::string script =
+      "\"$0\" " + flow +
+      " --steps 1e12 --checkpoint saved --checkpoint-every 500 & "
+      "while kill -0 $! && [ ! -e saved ]; do sleep 0.05; done; kill $!; wait $!";
+  const test::Outcome outcome =
+      test::run({"sh", "-c", script, test::build_path("bin/kiln-lbm")},
+                {{"KILN_DEVICE", lbm.device.info().selector}}, lbm.folder.path());
+  CHECK(outcome.status == 1);
+  const std::string step = std::string(support::split(lbm.read("saved"), '\n').at(1));
+  CHECK_CONTAINS(outcome.err, "interrupted at " + step + "\n");
 }
 
 TEST_CASE("kiln-lbm refuses bad options with advice") {
@@ -169,6 +189,9 @@ TEST_CASE("kiln-lbm refuses bad options with advice") {
   support::write_png(lbm.folder / "dark.png", {4, 4});
   for (const Refusal& refusal : std::initializer_list<Refusal>{
            {"cavity --re 100000 --size 32", 2, "use a size of at least"},
+           {"cavity --re 1000 --size 50 --collision bgk", 2,
+            "at least 67, the trt collision, or Re of at most 750"},
+           {"channel --precision half --drive force", 2, "lost to rounding"},
            {"cavity --speed 0.5", 2, "use at most 0.3"},
            {"cavity --re -1", 2, "Reynolds number must be above 0"},
            {"cavity --re nan", 2, "Reynolds number must be above 0"},

@@ -73,7 +73,7 @@ void on_ranks(int count, const std::function<void(const std::shared_ptr<Ranks>&)
 }
 
 TEST_CASE("1, 2 and 3 ranks give the same field, and resume from each other's checkpoints") {
-  for_each_scheme([](const Device& device, const Scheme& scheme) {
+  const auto check = [](const Device& device, const Scheme& scheme) {
     const test::TempFolder folder;
     for (unsigned seed = 0; seed < (test::thorough() ? 60 : 6); ++seed) {
       CAPTURE(seed);
@@ -103,7 +103,8 @@ TEST_CASE("1, 2 and 3 ranks give the same field, and resume from each other's ch
         CHECK(largest_difference({{1, force}}, {{1, alone.obstacle_force()}}) < 1e-12);
       }
     }
-  });
+  };
+  for_each_scheme(check, 2);
 }
 
 TEST_CASE("the ranks after the first take their programs from its broadcast") {

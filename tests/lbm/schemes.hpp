@@ -24,8 +24,9 @@ struct Scheme {
 inline bool full_size(const Device& device) { return device.info().is_gpu() || test::thorough(); }
 
 /// Calls `body` for every device with each lattice and each precision, and at full size with every
-/// pairing of them.
-inline void for_each_scheme(const std::function<void(const Device&, const Scheme&)>& body) {
+/// pairing of them. A CPU is slow to compile, so a test may ask for only the first few there.
+inline void for_each_scheme(const std::function<void(const Device&, const Scheme&)>& body,
+                            std::size_t few = 3) {
   test::for_each_device([&](const Device& device) {
     std::vector<Scheme> schemes{{Lattice::d2q9, Precision::f32},
                                 {Lattice::d3q19, Precision::f16},
@@ -37,6 +38,8 @@ inline void for_each_scheme(const std::function<void(const Device&, const Scheme
                                      {Lattice::d3q19, Precision::f64},
                                      {Lattice::d3q27, Precision::f16},
                                      {Lattice::d3q27, Precision::f32}});
+    } else {
+      schemes.resize(few);
     }
     for (const Scheme& scheme : schemes) {
       INFO(name(scheme.lattice), " in ", name(scheme.precision));

@@ -48,8 +48,9 @@ void declare_flow(Command& command, Request& request) {
           "A body force to add, in lattice units")
       .value_name("X[,Y[,Z]]");
   if (request.entry.name == "channel") {
-    choice<Drive>(command, "--drive", request.drive, drive_names,
-                  "A body force, or an inlet and an outlet; default: force, or inlet with a mask");
+    choice<Drive>(
+        command, "--drive", request.drive, drive_names,
+        "A body force, or an inlet and an outlet; default: force, or inlet with a mask or in half");
   }
 }
 
@@ -74,7 +75,7 @@ void declare_run(Command& command, Request& request) {
                  "Stop at this step, counting those before --resume; default: when the flow "
                  "has converged, or after an unsteady case's usual time");
   command.option("--tolerance", request.tolerance,
-                 "Converged below this residual; default: 1e-5, or 2e-3 in half");
+                 "Converged below this residual; default: 1e-5, or 1e-3 in half");
   file("--resume", request.resume, "Continue from a checkpoint of a run with the same options");
   file("--checkpoint", request.checkpoint, "Save the state at the end, and on an interrupt");
   command.option("--checkpoint-every", request.checkpoint_every, "Also save it every N steps");
@@ -111,6 +112,14 @@ void check_combinations(const Request& request) {
             "--vtk writes VTK's legacy format, which ParaView knows by the extension .vtk");
 }
 
+void refuse_unstable(const Case& flow) {
+  try {
+    check_stability(flow);
+  } catch (const Error& error) {
+    throw UsageError(fmt::format("{} (--allow-unstable tries anyway)", error.what()));
+  }
+}
+
 }  // namespace
 
 void Request::declare(Command& command) {
@@ -125,7 +134,8 @@ Case Request::make_case() const {
   complete.lattice = chosen_lattice(*this);
   if (mask) complete.mask.emplace(*mask);
   try {
-    Case flow = entry.make(complete, drive.value_or(mask ? Drive::inlet : Drive::force));
+    const bool suits_force = !mask && parameters.precision != Precision::f16;
+    Case flow = entry.make(complete, drive.value_or(suits_force ? Drive::force : Drive::inlet));
     if (magic && flow.setup.collision != Collision::trt)
       throw UsageError("--magic needs --collision trt");
     flow.setup.magic = magic.value_or(flow.setup.magic);
@@ -134,7 +144,7 @@ Case Request::make_case() const {
       flow.exact = nullptr;
     }
     validate(flow.setup);
-    if (!allow_unstable) check_stability(flow);
+    if (!allow_unstable) refuse_unstable(flow);
     if (forces && !flow.setup.solid) throw UsageError("--forces needs obstacles; give --mask");
     return flow;
   } catch (const Error& error) {

@@ -108,7 +108,7 @@ class Simulation {
                       solver_.time(), *plan.end));
     }
     const bool half = flow_.setup.precision == Precision::f16;
-    plan.tolerance = request_.tolerance.value_or(half ? 2e-3 : plan.tolerance);
+    plan.tolerance = request_.tolerance.value_or(half ? 1e-3 : plan.tolerance);
     if (flow_.setup.solid) {
       const auto period = std::uint64_t(std::clamp(flow_.length / flow_.speed / 40, 10.0, 1e9));
       plan.observers.push_back(

@@ -154,25 +154,4 @@ Case cylinder(const Parameters& parameters) {
   return flow;
 }
 
-void check_stability(const Case& flow) {
-  constexpr double speed_limit = 0.3;
-  constexpr double cell_reynolds_limit = 25;
-  if (flow.peak_speed > speed_limit) {
-    throw Error(ErrorCode::invalid_argument,
-                fmt::format("unstable: a speed of {:.3g} cells a step reaches Mach {:.2f}; use at "
-                            "most {:.3g}, or a third of that for accurate results",
-                            flow.speed, flow.peak_speed / speed_of_sound,
-                            speed_limit * flow.speed / flow.peak_speed));
-  }
-  const double excess = flow.peak_speed / flow.setup.viscosity / cell_reynolds_limit;
-  if (excess > 1 + 1e-9) {
-    throw Error(ErrorCode::invalid_argument,
-                fmt::format("unstable: {} cells are too few for Re {:g} (the relaxation time would "
-                            "be {:.4f}); use a size of at least {}, or Re of at most {}",
-                            flow.length, flow.reynolds(), flow.setup.even_relaxation_time(),
-                            std::ceil(flow.length * excess - 1e-9),
-                            std::floor(flow.reynolds() / excess + 1e-9)));
-  }
-}
-
 }  // namespace kiln::lbm

@@ -69,7 +69,7 @@ Case taylor_green(const Parameters& parameters);
 Case cylinder(const Parameters& parameters);
 
 /// Throws `ErrorCode::invalid_argument`, with advice, if the flow is too fast or too coarse to be
-/// stable. Passing is no guarantee.
+/// stable, or its force too weak for its precision. Passing is no guarantee.
 void check_stability(const Case& flow);
 
 }  // namespace kiln::lbm
