@@ -5,6 +5,7 @@
 #include <future>
 #include <kiln/opencl/embedded.hpp>
 
+#include "build_log.hpp"
 #include "cache.hpp"
 #include "reflection.hpp"
 
@@ -98,11 +99,12 @@ backend::Binary compile_with_driver(const Device& device, const backend::Snapsho
   const std::string options = driver_options(facts, source);
   backend::Binary binary;
   try {
-    binary.log = build_program(device, program.get(),
-                               options + IncludeOptions(source.include_folders).text());
-  } catch (const Error&) {
+    const IncludeOptions includes(source.include_folders);
+    binary.log = with_users_lines(build_program(device, program.get(), options + includes.text()),
+                                  source.text);
+  } catch (const Error& error) {
     declared.get();  // What Kiln refuses on every backend is reported in the same words on each.
-    throw;
+    throw Error(error.code(), with_users_lines(error.what(), source.text));
   }
   binary.kernels = reflect(facts, program.get(), declared.get());
   binary.image =

@@ -24,12 +24,21 @@ void Kernel::set_argument(cl_uint index, std::size_t bytes, const void* value) c
                                                ")");
 }
 
+// NVIDIA's driver keeps 32 bits of the global offset, and says nothing.
+void Kernel::check_nvidia_offset(const backend::Launch& launch) const {
+  if (std::ranges::max(launch.offset) <= INT32_MAX) return;
+  throw Error(ErrorCode::unsupported, "cannot launch '" + name_ +
+                                          "': NVIDIA's OpenCL takes no global offset above 2^31 - "
+                                          "1; pass it as an argument, or use the cuda backend");
+}
+
 void Kernel::enqueue(cl_command_queue queue, const backend::Launch& launch) {
   if (launch.local_memory != 0) {
     throw Error(ErrorCode::invalid_argument, "cannot launch '" + name_ +
                                                  "': OpenCL C takes local memory as kiln::local "
                                                  "arguments, not through Range::local_memory");
   }
+  if (program_.device().facts().nvidia) check_nvidia_offset(launch);
   std::vector<Unique<cl_mem>> views;  // The queued command keeps them alive after this call.
   const std::scoped_lock lock(mutex_);
   for (cl_uint index = 0; index < launch.argument_count; ++index) {

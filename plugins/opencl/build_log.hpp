@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace kiln::opencl {
+
+/// NVIDIA's compiler ignores `#line` and reports `<kernel>:N`, a line of the whole text. Rewrites
+/// each such place in `log` to the file and line that the directives in `text` give it.
+std::string with_users_lines(std::string log, std::string_view text);
+
+}  // namespace kiln::opencl
