@@ -42,13 +42,13 @@ static long steps_taken = 0;
 
 static int next_step_is_due(void) {
   const char* step = getenv("FAULT_STEP");
-  return step != NULL && steps_taken >= strtol(step, NULL, 10);
+  return step != NULL && __atomic_load_n(&steps_taken, __ATOMIC_RELAXED) >= strtol(step, NULL, 10);
 }
 
 /* Takes one step. Returns whether the call must fail, having set errno. */
 static int step_fails(enum Need need) {
   const int due = next_step_is_due();
-  ++steps_taken;
+  __atomic_fetch_add(&steps_taken, 1, __ATOMIC_RELAXED);
   if (fault_is("readers") || (due && fault_is("kill"))) raise(SIGKILL);
   if (due && fault_is("full") && need == NEEDS_SPACE) return errno = ENOSPC;
   if (fault_is("readonly") && need != NEEDS_NOTHING) return errno = EROFS;
