@@ -17,3 +17,9 @@ kiln_add_test(cache bounds_test.cpp bundle_test.cpp damage_test.cpp fixture_test
               LIBRARIES PkgConfig::xxhash)
 set_target_properties(test-cache PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 add_dependencies(test-cache cache-worker kiln-mock)
+
+if(TARGET kiln-cli AND TARGET kiln-clc AND TARGET kiln-spirv-compiler AND NOT KILN_SANITIZE)
+  add_test(NAME embedded-bundle COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/embedded_bundle
+           ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+  set_tests_properties(embedded-bundle PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK install)
+endif()

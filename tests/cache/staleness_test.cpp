@@ -94,6 +94,15 @@ TEST_CASE("a macro that may name two headers is left to the compiler") {
   CHECK_FALSE(mock_device().find_cached(changed));
 }
 
+TEST_CASE("options that lie in a file are never cached") {
+  const Sandbox box;
+  for (const char* option : {"-O3 @more.txt", "--options-file more.txt"}) {
+    CHECK_CONTAINS(explanation_of(mock_device().build(answer_source(1).option(option))),
+                   "names a file");
+  }
+  CHECK(cache_stats().entries == 0);
+}
+
 TEST_CASE("an edit during the build is not stored under the new text's key") {
   const Sandbox box;
   const Source source = Source::file(box.write("main.cl", "#include \"value.h\"\n"));

@@ -78,7 +78,7 @@ Program build_bundled_source(const BundleItems& items, const Device& device,
       info.selector, info.backend, info.target, refusal);
   try {
     if (item.snapshot.text.empty()) {
-      throw Error(ErrorCode::not_found, "it includes files that macros name, so is not bundled");
+      throw Error(ErrorCode::not_found, "it has includes that only a compiler can follow");
     }
     log(LogLevel::info, lack + "; building its source");
     return build_program(device, BundledInputs(item), span);

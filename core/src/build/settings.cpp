@@ -32,27 +32,27 @@ constexpr auto option_spellings = std::to_array<std::pair<std::string_view, Opti
     {"@", OptionRole::options_file},
 });
 
-/// Cuts before each `-` that follows a blank outside quotes, so that an option keeps its value
-/// whatever spaces that holds. Two strings such as `-I` and `folder` make one option.
+/// `-name`, `--name` or `@file`, but not a minus sign in a define's value.
+bool starts_option(std::string_view text) {
+  if (text.starts_with('@') || text.starts_with("--")) return true;
+  return text.starts_with('-') && !leading_identifier(text.substr(1, 1)).empty();
+}
+
+/// Cuts only where an option starts, after a blank and outside quotes, so that an option keeps its
+/// value whatever spaces that holds. Two strings such as `-I` and `folder` make one option.
 std::vector<std::string> split_options(const std::vector<std::string>& strings) {
   std::vector<std::string> options;
   for (const std::string& string : strings) {
     const std::string_view text = trim_blanks(string);
-    if (text.empty()) continue;
-    if (options.empty() || text[0] == '-' || text[0] == '@') {
-      options.emplace_back();
-    } else {
-      options.back() += ' ';
-    }
+    if (!options.empty()) options.back() += ' ';
     char quote = 0;
     for (std::size_t i = 0; i < text.size(); ++i) {
       const char c = text[i];
+      const bool starts_word = i == 0 || text[i - 1] == ' ' || text[i - 1] == '\t';
+      if (options.empty() || (quote == 0 && starts_word && starts_option(text.substr(i)))) {
+        options.emplace_back();
+      }
       if ((c == '"' || c == '\'') && (quote == 0 || quote == c)) quote = quote == 0 ? c : '\0';
-      const bool after_blank = i > 0 && (text[i - 1] == ' ' || text[i - 1] == '\t');
-      const bool before_name =
-          i + 1 < text.size() &&
-          (text[i + 1] == '-' || !leading_identifier(text.substr(i + 1, 1)).empty());
-      if (c == '-' && quote == 0 && after_blank && before_name) options.emplace_back();
       options.back() += c;
     }
   }

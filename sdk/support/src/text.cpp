@@ -16,7 +16,9 @@ namespace {
 
 template <class Real>
 Real parse_real(std::string_view text) {
-  std::string_view digits = text;
+  // libstdc++ 12 calls strlen on a `long double` that starts with `n`, so it needs a terminator.
+  const std::string terminated(text);
+  std::string_view digits = terminated;
   const bool negative = digits.starts_with('-');
   if (negative || digits.starts_with('+')) digits.remove_prefix(1);
   const bool hexadecimal = digits.starts_with("0x") || digits.starts_with("0X");
