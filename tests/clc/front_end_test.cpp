@@ -84,10 +84,15 @@ TEST_CASE("what cannot be linked or launched is an error with a line") {
       build_error("\nkernel __attribute__((reqd_work_group_size(64, 64, 1))) void k() {}"),
       "k.cl:2: error: reqd_work_group_size is too large");
   CHECK_CONTAINS(build_error("kernel void k() {\nprintf(\"%v4d\", 1); }"), "does not match");
+  CHECK_CONTAINS(build_error("typedef struct {} None;\nkernel void k(None n) {}"),
+                 "k.cl:2:20: error");
+  CHECK_CONTAINS(build_error("kernel void k(global float* x) {\n*x = __builtin_sinf(*x); }"),
+                 "k.cl:2:6: error");
 }
 
 TEST_CASE("options may be split or joined, and every language version builds") {
-  const std::string source = "kernel void k(global int* x) { *x = A + B + get_global_id(0); }";
+  const std::string source =
+      "kernel void k(global int* x) { static constant int b = B; *x = A + b + get_global_id(0); }";
   for (const std::string version : {"1.0", "1.1", "1.2", "3.0"}) {
     CHECK_CONTAINS(ptx_of(source, {"--option=-D A=1000 -DB=234", "--option=-cl-std=CL" + version}),
                    "1234");

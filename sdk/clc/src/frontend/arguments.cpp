@@ -78,7 +78,7 @@ constexpr auto fixed_arguments = std::to_array<std::string_view>({
 bool is_reflection(const Target& target) { return target.passes.empty(); }
 
 void add_device(const Target& target, Arguments& arguments) {
-  std::string extensions = "-cl-ext=-all";
+  std::string extensions = "-cl-ext=-all,+cl_clang_storage_class_specifiers";
   for (const std::string& extension : target.extensions) {
     // Clang refuses these unless OpenCL C 3.0's image features come with them.
     if (extension != "cl_khr_3d_image_writes") extensions += ",+" + extension;
@@ -140,6 +140,8 @@ std::vector<std::string> clang_arguments(const Request& request, const Target& t
 std::string builtin_header(const Target& target) {
   std::string header = "#pragma clang system_header\n";
   header += embedded::opencl_c_base();
+  // Drivers accept `static constant` in a function, and `static` before OpenCL C 1.2.
+  header += "#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable\n";
   if (is_reflection(target)) return header;
   return header + R"(
 #define __KILN_ATOMIC_ADD(T)                                                  \

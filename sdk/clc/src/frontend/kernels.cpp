@@ -162,6 +162,8 @@ class KernelFinder : public clang::ASTConsumer {
     for (const clang::ParmVarDecl* parameter : function.parameters()) {
       if (parameter->getType()->isOpenCLSpecificType()) {
         refuse(context, parameter->getLocation(), "images and samplers; use a buffer");
+      } else if (context.getTypeSize(parameter->getType()) == 0) {
+        refuse(context, parameter->getLocation(), "parameters of no size");
       }
     }
     recursion_.search(function);

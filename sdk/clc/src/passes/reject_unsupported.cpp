@@ -4,6 +4,15 @@
 namespace kiln::clc {
 namespace {
 
+/// Clang makes these of `__builtin_sinf` and its kin, expecting a C library to define them.
+bool needs_c_library(const llvm::Function& callee) {
+  return callee.isIntrinsic() &&
+         llvm::is_contained(
+             {"acos", "asin", "atan", "cos", "cosh", "exp", "exp10", "exp2", "frexp", "ldexp",
+              "log", "log10", "log2", "pow", "powi", "sin", "sinh", "tan", "tanh"},
+             callee.getName().split('.').second.split('.').first);
+}
+
 /// What the instruction does that the target cannot, or null.
 const char* unsupported_feature(const llvm::Instruction& instruction, const Target& target) {
   if (llvm::isa<llvm::IndirectBrInst>(instruction)) return "computed goto";
@@ -12,6 +21,7 @@ const char* unsupported_feature(const llvm::Instruction& instruction, const Targ
   if (call->isInlineAsm()) return target.has_assembly ? nullptr : "inline assembly";
   const llvm::Function* callee = call->getCalledFunction();
   if (callee == nullptr) return "calls through pointers";
+  if (needs_c_library(*callee)) return "the __builtin_ forms of maths functions";
   const llvm::StringRef name = callee->getName();
   if (name == "printf" && !target.has_printf) return "printf";
   if (name == "__translate_sampler_initializer" || name.contains("ocl_image")) {
