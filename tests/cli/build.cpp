@@ -1,3 +1,5 @@
+#include <future>
+
 #include "command.hpp"
 
 namespace kiln::test {
@@ -73,8 +75,11 @@ TEST_CASE("build lists the kernels, hits the cache and explains a miss") {
 TEST_CASE("a bundle runs with no source, compiler or cache") {
   for_each_opencl_c_device([](const Device& device) {
     Workspace space(device);
-    space.json("bundle tunable.cl -D STEP=1 -o app.bundle");
+    auto other = std::async(std::launch::async, [&] {
+      return space.kiln("bundle tunable.cl -D STEP=1 --append -o app.bundle");
+    });
     space.json("bundle tunable.cl -D STEP=2 --append -o app.bundle");
+    CHECK(other.get().status == 0);
     CHECK_CONTAINS(space.failure("bundle tunable.cl -D STEP=3 --append -o app.bundle"),
                    "three is refused");
     CHECK_CONTAINS(space.failure("bundle tunable.cl -D STEP=1 --append -o kernels.cl"),

@@ -105,6 +105,15 @@ TEST_CASE("a kernel's printf goes to standard error under --json") {
   });
 }
 
+TEST_CASE("a kernel that writes far out of bounds is a failure, not a bare crash") {
+  for_each_opencl_c_device([](const Device& device) {
+    if (device.info().is_gpu()) return skip("a fault would disturb other work on the GPU");
+    const Workspace space(device);
+    write_file(space / "wild.cl", "kernel void wild(global int* x, ulong at) { x[at] = 1; }");
+    CHECK_CONTAINS(space.failure("run wild.cl --global 4 --arg x=zeros:1 --arg at=1e16"), "'wild'");
+  });
+}
+
 TEST_CASE("run takes GLSL") {
   const auto device = device_on("spirv");
   if (!device) return;

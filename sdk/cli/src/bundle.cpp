@@ -1,4 +1,7 @@
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 #include <kiln/bundle.hpp>
 #include <kiln/support/files.hpp>
@@ -14,6 +17,22 @@ struct BundleFlags {
   std::string output;
   bool append = false;
   bool list = false;
+};
+
+/// Keeps two commands that append to one bundle, as in a parallel build, from losing a program.
+/// The lock is on the folder, because the file is replaced. Where locks fail, there is none.
+class FolderLock {
+ public:
+  explicit FolderLock(const std::filesystem::path& file)
+      : folder_(::open((file.parent_path() / ".").c_str(), O_RDONLY | O_CLOEXEC)) {
+    ::flock(folder_, LOCK_EX);
+  }
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock() { ::close(folder_); }
+
+ private:
+  int folder_;
 };
 
 void report_contents(const Bundle& bundle, const std::string& file, Context& context) {
@@ -56,6 +75,8 @@ void write_bundle(const BundleFlags& flags, Context& context) {
   }
   support::check_writable(flags.output);
 
+  std::optional<FolderLock> lock;
+  if (flags.append) lock.emplace(flags.output);
   const bool extends = flags.append && std::filesystem::exists(flags.output);
   Bundle bundle = extends ? Bundle::load(flags.output) : Bundle();
   if (flags.targets.empty()) bundle.add(flags.source, context.open_device());

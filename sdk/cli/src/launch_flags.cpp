@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <kiln/support/crash.hpp>
+
 #include "build_flags.hpp"
 
 namespace kiln::cli {
@@ -65,6 +67,14 @@ Names names_for(const Source& source, const Candidate& candidate) {
                   {"local_z", std::to_string(z)}});
   }
   return names;
+}
+
+void blame_crashes_on(const Device& device, const Kernel& kernel, const Context& context) {
+  if (device.info().is_gpu()) return;
+  support::explain_crashes(context,
+                           fmt::format("the process crashed after '{}' was launched on {}; check "
+                                       "that each buffer is long enough for --global",
+                                       kernel.name(), device.info().selector));
 }
 
 void LaunchFlags::add_to(Command& command) {

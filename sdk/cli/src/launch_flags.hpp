@@ -20,6 +20,9 @@ Size3 evaluate_sizes(std::string_view flag, const std::vector<std::string>& size
 /// What expressions may use: the macros, and `local_x` to `local_z` if the candidate has a group.
 Names names_for(const Source& source, const Candidate& candidate);
 
+/// On a CPU device, makes a crash from here on a failure that names the kernel.
+void blame_crashes_on(const Device& device, const Kernel& kernel, const Context& context);
+
 /// Which kernel `run` and `tune` launch, over what and with what, and the results they expect.
 struct LaunchFlags {
   std::string kernel_name;

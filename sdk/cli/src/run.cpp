@@ -123,6 +123,7 @@ void run_kernel(const RunFlags& flags, Context& context) {
   const Queue queue = device.queue();
   const std::vector<Argument> list = arguments.for_launch(names);
   const auto launch = [&] { queue.launch_with(kernel, range, list); };
+  blame_crashes_on(device, kernel, context);
   launch();
   queue.finish();
   write_outputs(flags, arguments, context);

@@ -75,7 +75,7 @@ Program first_that_builds(const Device& device, const TuningProblem& problem,
 }
 
 TuningResult search(const Device& device, TuningProblem problem, const LaunchFlags& launch,
-                    const TuneFlags& flags) {
+                    const TuneFlags& flags, const Context& context) {
   const Arguments arguments(device, launch.kernel(first_that_builds(device, problem, launch)),
                             launch.arguments);
   Expectations expectations(arguments, launch);
@@ -85,8 +85,9 @@ TuningResult search(const Device& device, TuningProblem problem, const LaunchFla
 
   problem.launch = [&](const Queue& queue, const Program& program, const Candidate& candidate) {
     const Names names = names_for(problem.source, candidate);
-    queue.launch_with(launch.kernel(program), candidate.apply(launch.range(names)),
-                      arguments.for_launch(names));
+    const Kernel kernel = launch.kernel(program);
+    blame_crashes_on(device, kernel, context);
+    queue.launch_with(kernel, candidate.apply(launch.range(names)), arguments.for_launch(names));
   };
   problem.check = [&](const Candidate&) {
     expectations.check();
@@ -182,7 +183,7 @@ Candidate find_winner(const Device& device, const Source& source, const LaunchFl
   const TuningProblem problem = describe_problem(source, launch, flags);
   context.report.set("device", device.info().selector);
   std::optional<TuningResult> result = flags.retune ? std::nullopt : find_tuned(device, problem);
-  if (!result) result = search(device, problem, launch, flags);
+  if (!result) result = search(device, problem, launch, flags, context);
   report_winner(*result, context);
   return result->best;
 }

@@ -1,13 +1,11 @@
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
 #include <kiln/kiln.hpp>
 #include <kiln/support/command_line.hpp>
+
+#include "output.hpp"
 
 namespace kiln::support {
 namespace {
@@ -19,15 +17,6 @@ constexpr int status_usage = 2;
 void print_line(std::FILE* stream, std::string_view line) {
   std::fwrite(line.data(), 1, line.size(), stream);
   std::fputc('\n', stream);
-}
-
-/// Points standard output at standard error, and returns a stream to where it pointed before. This
-/// is never undone, as drivers flush a kernel's printf as late as at exit.
-std::FILE* divert_standard_output() {
-  std::FILE* original = ::fdopen(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), "w");
-  if (original == nullptr) return stdout;
-  ::dup2(STDERR_FILENO, STDOUT_FILENO);
-  return original;
 }
 
 void store_values(const Option& option, const std::vector<std::string>& values) {
@@ -184,7 +173,7 @@ int Command::run(int argc, const char* const* argv) {
   try {
     const Command* chosen = Parser(*this, context).parse(argc, argv);
     if (chosen == nullptr) return status_done;
-    if (context.json) output = divert_standard_output();
+    if (context.json) output = report_stream();
     chosen->action_(context);
   } catch (const UsageError& error) {
     fail(status_usage, error.what());
