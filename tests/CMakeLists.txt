@@ -1,4 +1,8 @@
-find_package(doctest REQUIRED)
+find_package(doctest QUIET)
+if(NOT doctest_FOUND)
+  kiln_left_out("doctest (doctest-dev)" "the tests and benchmarks are not built")
+  return()
+endif()
 
 # Tests find their files beside the programs, so a packed build tree runs on another machine.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share)
