@@ -20,7 +20,7 @@ class RandomHeaders {
   std::string text(int index) {
     const int guard = below(5);
     // Only a header that is sure to be read once may include earlier ones, or cycles would not end.
-    const std::string body = lines(guard < 3 ? 0 : index + 1, 2);
+    std::string body = lines(guard < 3 ? 0 : index + 1, 2);
     const std::string macro = fmt::format("H{}_H", index);
     if (guard == 0) return "#pragma once\n" + body;
     if (guard == 1) return fmt::format("#ifndef {0}\n#define {0}\n{1}#endif\n", macro, body);

@@ -53,6 +53,7 @@ Facts SourceInputs::facts() const {
   Facts facts{{Kind::setting, "the language", language},
               {Kind::setting, "debug", source_.keeps_lines() ? "on" : "off"}};
   std::vector<std::string> order;
+  order.reserve(tree_.pieces.size());
   for (const std::size_t piece : tree_.pieces) order.push_back(tree_.texts[piece].name);
   facts.push_back({Kind::setting, "the list of pieces", comma_separated(order)});
 
