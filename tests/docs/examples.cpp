@@ -19,7 +19,7 @@ struct Block {
 
 /// Empty for a build tree that has left its sources behind.
 fs::path source_tree() {
-  const fs::path root = fs::canonical(data_path("")).parent_path().parent_path();
+  fs::path root = fs::canonical(data_path("")).parent_path().parent_path();
   if (exists(root / "docs/examples")) return root;
   skip("the source tree is not here");
   return {};

@@ -77,7 +77,7 @@ TEST_CASE("a plugin exports its entry alone, and does not link libkiln") {
     INFO(plugin.string());
     CHECK(exported_symbols(plugin) == std::vector<std::string>{"kiln_plugin_entry"});
     const std::string headers = run({"readelf", "--dynamic", plugin}).out;
-    CHECK_CONTAINS(headers, "[libc.so");
+    CHECK(headers.find("[libc.so") != std::string::npos);
     CHECK(headers.find("[libkiln") == std::string::npos);
   }
 }
@@ -93,7 +93,7 @@ TEST_CASE("libkiln exports its API alone, under a versioned name, and links no v
     CHECK_MESSAGE((own && !inner), symbol);
   }
   const std::string headers = run({"readelf", "--dynamic", build_path("lib/libkiln.so")}).out;
-  CHECK_CONTAINS(headers, "[libkiln.so.1]");
+  CHECK(headers.find("[libkiln.so.1]") != std::string::npos);
   for (const char* vendor : {"[libcuda", "[libnvrtc", "[libOpenCL", "[libvulkan", "[libLLVM"}) {
     CHECK_MESSAGE(headers.find(vendor) == std::string::npos, vendor);
   }

@@ -80,6 +80,7 @@ TuningResult search(const Device& device, TuningProblem problem, const LaunchFla
                             launch.arguments);
   Expectations expectations(arguments, launch);
   std::vector<std::size_t> checked;
+  checked.reserve(flags.checked.size());
   for (const std::string& name : flags.checked) checked.push_back(arguments.buffer_position(name));
   if (checked.empty() && expectations.empty()) checked = arguments.buffer_positions();
 
@@ -116,8 +117,8 @@ Json candidate_json(const Candidate& candidate) {
 }
 
 void report_trials(std::vector<Trial> trials, Context& context) {
-  std::ranges::stable_sort(trials, {},
-                           [](const Trial& trial) { return trial.time.value_or(Seconds::max()); });
+  std::ranges::sort(trials, {},
+                    [](const Trial& trial) { return trial.time.value_or(Seconds::max()); });
   Json list = Json::array();
   std::vector<std::vector<std::string>> rows;
   for (const auto& [candidate, time, failure] : trials) {

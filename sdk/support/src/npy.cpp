@@ -58,7 +58,7 @@ NpyArray decode_npy(std::string_view bytes) {
                             size, bytes.size()));
   }
   // As NumPy does, this reads the first of several arrays saved to one file.
-  const auto data = std::as_bytes(std::span(bytes.data(), size));
+  const auto data = std::as_bytes(std::span(bytes).first(size));
   NpyArray array{header.type, header.shape, {}};
   array.bytes = header.fortran_order ? from_fortran_order(data, header.type.size, header.shape)
                                      : std::vector(data.begin(), data.end());

@@ -25,10 +25,9 @@ Real parse_real(std::string_view text) {
   if (hexadecimal) digits.remove_prefix(2);
 
   Real value = 0;
-  const char* last = digits.data() + digits.size();
   const auto format = hexadecimal ? std::chars_format::hex : std::chars_format::general;
-  const auto [end, error] = std::from_chars(digits.data(), last, value, format);
-  if (error == std::errc::invalid_argument || end != last || digits.starts_with('-')) {
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value, format);
+  if (error == std::errc::invalid_argument || end != digits.end() || digits.starts_with('-')) {
     refuse(text, "is not a number");
   }
   if (error != std::errc{}) refuse(text, "is out of range");
