@@ -2,6 +2,7 @@
 
 #include <CL/cl_ext.h>
 
+#include <cstdlib>
 #include <kiln/plugin/uuid.hpp>
 
 namespace kiln::opencl {
@@ -58,7 +59,11 @@ DeviceFacts describe_device(cl_platform_id platform, cl_device_id id) {
 
 std::vector<cl_platform_id> find_platforms() {
   cl_uint count = 0;
+  // Some loaders cut this list at its first colon, in place, and child processes then lose drivers.
+  char* const listed = std::getenv("OCL_ICD_FILENAMES");
+  const std::string whole = listed != nullptr ? listed : "";
   const cl_int status = api.clGetPlatformIDs(0, nullptr, &count);
+  if (listed != nullptr && whole != listed) std::ranges::copy(whole, listed);
   if (status != CL_PLATFORM_NOT_FOUND_KHR) check(status, "clGetPlatformIDs");
   if (count == 0) {
     throw Error(
