@@ -93,6 +93,23 @@ TEST_CASE("a long loop gives the right result or an error, never a wrong result"
   });
 }
 
+TEST_CASE("a work-item that leaves a loop early keeps its values") {
+  for_each_program([](const Device& device, const Program& program) {
+    const auto out = device.zeros<int>(8);
+    device.queue().launch(program.kernel("first_above"), Range(8).group(8),
+                          device.upload(std::vector{2, 3, 5, 7, 11}), out);
+    CHECK(out.read() == std::vector{2, 2, 3, 5, 5, 7, 7, 11});
+  });
+}
+
+TEST_CASE("a private array holds private pointers") {
+  for_each_program([](const Device& device, const Program& program) {
+    const auto out = device.zeros<int>(4);
+    device.queue().launch(program.kernel("pointer_pairs"), 4, out);
+    CHECK(out.read() == std::vector{20, 10, 11, 21});
+  });
+}
+
 TEST_CASE("fma rounds once") {
   constexpr double infinity = std::numeric_limits<double>::infinity();
   // Floats stay clear of subnormals, which OpenCL lets a device flush.

@@ -10,6 +10,17 @@ kernel void long_loop(global uint* x, uint count) {
   x[get_global_id(0)] = value;
 }
 
+// Neighbours leave the loop at different times, each with the value that it loaded last.
+kernel void first_above(global const int* sorted, global int* out) {
+  const int limit = get_global_id(0);
+  int value;
+#pragma unroll 1
+  do {
+    value = *sorted++;
+  } while (value <= limit);
+  out[limit] = value;
+}
+
 #define FUSED(T)                                                  \
   kernel void fused_##T(global const T* in, global T* out) {      \
     const size_t i = get_global_id(0);                            \
@@ -88,6 +99,15 @@ kernel void local_pointer_table(global int* out) {
   *rows[i] = i;
   barrier(CLK_LOCAL_MEM_FENCE);
   out[i] = i < 2 ? a[i] : i < 4 ? b[i - 2] : c[i - 4];
+}
+
+// The two pointers are stored side by side.
+kernel void pointer_pairs(global int* out) {
+  int a = 10, b = 20;
+  int* pairs[4][2] __attribute__((aligned(16))) = {{&a, &b}, {&b, &a}, {&a, &a}, {&b, &b}};
+  const int i = get_global_id(0);
+  *pairs[i][0] += 1;
+  out[i] = *pairs[i][1];
 }
 
 // libclc looks these up in tables, whatever the argument.

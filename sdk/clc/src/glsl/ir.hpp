@@ -35,7 +35,9 @@ llvm::Value* opaque_zero(Builder& builder, Type* type);
 void declare(llvm::Function& kernel, const std::string& line);
 std::string declarations(const llvm::Function& kernel);
 
-/// An attribute of a kernel: a statement that ends its `main`, whichever way the kernel leaves.
+/// Attributes of a kernel: a statement that starts each pass through each of its loops, and one
+/// that ends its `main`, whichever way the kernel leaves.
+inline constexpr const char* loop_prologue_attribute = "glsl-loop-prologue";
 inline constexpr const char* epilogue_attribute = "glsl-epilogue";
 
 /// What holds a value of `type` in GLSL, or null if nothing does. An integer narrower than its

@@ -253,19 +253,6 @@ class Access {
   unsigned word_ = 0;  ///< Bytes in the only type that the memory has; zero if it has all types.
 };
 
-/// Pointers that are loaded become `inttoptr` first, so that `Addresses` never sees a load.
-void load_pointers_as_integers(Function& kernel) {
-  for (LoadInst* load : all<LoadInst>(kernel)) {
-    Type* type = load->getType();
-    if (!type->isPointerTy()) continue;
-    Builder builder(load);
-    LoadInst* number = builder.CreateAlignedLoad(builder.getInt64Ty(), load->getPointerOperand(),
-                                                 load->getAlign(), load->isVolatile());
-    number->copyMetadata(*load, {kernel.getContext().getMDKindID(coherent_mark)});
-    replace(*load, builder.CreateIntToPtr(number, type));
-  }
-}
-
 void erase_pointers(Function& kernel, Addresses& addresses) {
   std::vector<Instruction*> finished;
   for (Instruction* instruction : all(kernel)) {
@@ -295,7 +282,6 @@ void lower_memory(Program& program) {
   for (const backend::KernelInfo& info : program.binary.kernels) {
     Function& kernel = program.function(info);
     const unsigned local_word = device.explicit_layout ? 0 : local_word_size(kernel);
-    load_pointers_as_integers(kernel);
     Addresses addresses(kernel);
     for (Instruction* instruction : all(kernel)) {
       if (accessed_pointer(*instruction) == nullptr) continue;

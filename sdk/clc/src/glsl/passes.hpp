@@ -31,6 +31,9 @@ void expand_operations(Program& program);
 /// Replaces struct and array values with their members.
 void split_aggregates(Program& program);
 
+/// Makes every pointer that is loaded or stored a 64-bit integer, so no vector holds pointers.
+void store_pointers_as_integers(Program& program);
+
 /// Marks each access to global memory as read-only or coherent, where it is.
 void classify_accesses(Program& program);
 
@@ -63,6 +66,9 @@ void hide_zeros(Program& program);
 
 /// On lavapipe, orders signed 64-bit integers by unsigned comparisons.
 void unsign_comparisons(Program& program);
+
+/// On lavapipe, keeps the values that a work-item had when it left a loop.
+void guard_loop_results(Program& program);
 
 /// On lavapipe, makes each kernel report a loop that the driver ended early.
 void detect_cut_loops(Program& program);

@@ -12,10 +12,11 @@ namespace kiln::clc {
 namespace glsl {
 namespace {
 
+void promote_variables(Program& program) { run_llvm(program, "function(sroa)"); }
+
 // Constant offsets come last in an address, where they show which accesses are neighbours.
 void join_accesses(Program& program) {
-  run_llvm(program,
-           "function(sroa,separate-const-offset-from-gep,early-cse,load-store-vectorizer,dce)");
+  run_llvm(program, "function(separate-const-offset-from-gep,early-cse,load-store-vectorizer,dce)");
 }
 
 // Not `instcombine`, which would put back what the passes before have taken away.
@@ -35,9 +36,11 @@ std::vector<Pass> passes() {
       {"lower-struct-arguments", lower_struct_arguments},
       {"place-constants", place_constants},
       {"expand-copies", expand_copies},
-      {"join-accesses", join_accesses},
+      {"promote-variables", promote_variables},
       {"expand-operations", expand_operations},
       {"split-aggregates", split_aggregates},
+      {"store-pointers-as-integers", store_pointers_as_integers},
+      {"join-accesses", join_accesses},
       {"classify-accesses", classify_accesses},
       {"lower-arguments", lower_arguments},
       {"place-variables", place_variables},
@@ -51,6 +54,7 @@ std::vector<Pass> passes() {
       {"unsign-comparisons", unsign_comparisons},
       {"tidy", tidy},
       {"simplify-loops", simplify_loops},
+      {"guard-loop-results", guard_loop_results},
       {"detect-cut-loops", detect_cut_loops},
       {"write-shaders", write_shaders},
   };

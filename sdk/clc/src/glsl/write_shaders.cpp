@@ -25,9 +25,7 @@ class BodyWriter {
         text += line(1, expressions_.declaration(instruction) + ";");
       }
     }
-    text += write(structure_.statements, 1);
-    const StringRef epilogue = kernel_.getFnAttribute(epilogue_attribute).getValueAsString();
-    return epilogue.empty() ? text : text + line(1, epilogue.str());
+    return text + write(structure_.statements, 1) + attribute_line(1, epilogue_attribute);
   }
 
  private:
@@ -37,6 +35,11 @@ class BodyWriter {
 
   static std::string braced(unsigned depth, const std::string& head, const std::string& body) {
     return line(depth, head + " {") + body + line(depth, "}");
+  }
+
+  std::string attribute_line(unsigned depth, const char* attribute) const {
+    const StringRef text = kernel_.getFnAttribute(attribute).getValueAsString();
+    return text.empty() ? "" : line(depth, text.str());
   }
 
   static bool outlives_block(const Instruction& instruction) {
@@ -63,8 +66,9 @@ class BodyWriter {
       case Statement::Kind::branch:
         return write_branch(statement, depth);
       case Statement::Kind::loop:
-        return braced(depth, statement.unroll ? "for (;;)" : "[[dont_unroll]] for (;;)",
-                      write(statement.body, depth + 1));
+        return braced(
+            depth, statement.unroll ? "for (;;)" : "[[dont_unroll]] for (;;)",
+            attribute_line(depth + 1, loop_prologue_attribute) + write(statement.body, depth + 1));
       case Statement::Kind::leave:
         return line(depth, "break;");
       case Statement::Kind::clear_flag:
