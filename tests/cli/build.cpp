@@ -6,7 +6,7 @@ namespace kiln::test {
 
 TEST_CASE("devices lists each device, and why a backend is missing") {
   Workspace space;
-  const std::string selector = devices().front().info().selector;
+  const std::string selector = quickest_device().selector;
   const auto report = space.json("devices");
   CHECK(report["chosen"] == selector);
   CHECK(report["devices"].size() == list_devices().devices.size());
@@ -51,46 +51,50 @@ TEST_CASE("wrong usage exits with 2, and says what is wrong") {
   CHECK_CONTAINS(help.out, "--device");
 }
 
-TEST_CASE("build lists the kernels, hits the cache and explains a miss") {
+TEST_CASE("build lists the kernels with their code") {
   for_each_opencl_c_device([](const Device& device) {
-    const Workspace space(device);
-    const auto cold = space.json("build tunable.cl -D STEP=1 --code");
-    CHECK(cold["origin"] == "compiled");
-    CHECK(cold["kernels"][0]["id"] == 0);
-    CHECK(cold["kernels"][0]["name"] == "twice");
-    CHECK(compact(cold["kernels"][0]["parameters"]) ==
-          R"([{"kind":"buffer","name":"x","type":"float*"}])");
-    CHECK(cold["kernels"][0]["code_size"] > 0);
-
-    const auto warm = space.json("build -DSTEP tunable.cl --code");
-    CHECK(warm["origin"] == "disk");
-    CHECK(warm["kernels"] == cold["kernels"]);
-    CHECK_CONTAINS(compact(space.json("build tunable.cl -D STEP=2 --explain")["explanation"]),
-                   "STEP");
-    CHECK_CONTAINS(space.failure("build tunable.cl -D STEP=3"), "tunable.cl:3");
-    CHECK_CONTAINS(space.failure("build absent.cl"), "absent.cl");
+    const auto report = Workspace(device.info()).json("build tunable.cl -D STEP=1 --code");
+    const auto& kernel = report["kernels"][0];
+    CHECK(kernel["id"] == 0);
+    CHECK(kernel["name"] == "twice");
+    CHECK(compact(kernel["parameters"]) == R"([{"kind":"buffer","name":"x","type":"float*"}])");
+    CHECK(kernel["code_size"] > 0);
   });
+}
+
+TEST_CASE("build hits the cache, and explains a miss or a failure") {
+  const Workspace space;
+  const auto cold = space.json("build tunable.cl -D STEP=1 --code");
+  const auto warm = space.json("build -DSTEP tunable.cl --code");
+  CHECK(cold["origin"] == "compiled");
+  CHECK(warm["origin"] == "disk");
+  CHECK(warm["kernels"] == cold["kernels"]);
+  CHECK_CONTAINS(compact(space.json("build tunable.cl -D STEP=2 --explain")["explanation"]),
+                 "STEP");
+  CHECK_CONTAINS(space.failure("build tunable.cl -D STEP=3"), "tunable.cl:3");
+  CHECK_CONTAINS(space.failure("build absent.cl"), "absent.cl");
+}
+
+TEST_CASE("bundle --append loses nothing, in a race or on a failure") {
+  const Workspace space;
+  const std::string append = "bundle tunable.cl --append -o app.kiln -D STEP=";
+  auto other = std::async(std::launch::async, [&] { return space.kiln(append + "1"); });
+  space.json(append + "2");
+  CHECK(other.get().status == 0);
+  CHECK_CONTAINS(space.failure(append + "3"), "three is refused");
+  CHECK_CONTAINS(space.failure("bundle tunable.cl -D STEP=1 --append -o kernels.cl"), "kernels.cl");
+  CHECK(space.json("bundle --list app.kiln")["programs"].size() == 2);
 }
 
 TEST_CASE("a bundle runs with no source, compiler or cache") {
   for_each_opencl_c_device([](const Device& device) {
-    Workspace space(device);
-    auto other = std::async(std::launch::async, [&] {
-      return space.kiln("bundle tunable.cl -D STEP=1 --append -o app.bundle");
-    });
-    space.json("bundle tunable.cl -D STEP=2 --append -o app.bundle");
-    CHECK(other.get().status == 0);
-    CHECK_CONTAINS(space.failure("bundle tunable.cl -D STEP=3 --append -o app.bundle"),
-                   "three is refused");
-    CHECK_CONTAINS(space.failure("bundle tunable.cl -D STEP=1 --append -o kernels.cl"),
-                   "kernels.cl");
-    CHECK(space.json("bundle --list app.bundle")["programs"].size() == 2);
-
+    Workspace space(device.info());
+    space.json("bundle tunable.cl -D STEP=2 -o app.kiln");
     std::filesystem::remove(space / "tunable.cl");
     space.environment["KILN_CACHE"] = "off";
     space.environment["KILN_CLC"] = (space / "absent").string();
     const auto report =
-        space.json("run tunable.cl -D STEP=2 --bundle app.bundle --global 1 --arg x=3,4 --print x");
+        space.json("run tunable.cl -D STEP=2 --bundle app.kiln --global 1 --arg x=3,4 --print x");
     CHECK(report["origin"] == "bundle");
     CHECK(compact(report["outputs"]["x"]) == "[6.0,8.0]");
   });

@@ -7,11 +7,20 @@
 
 namespace kiln::test {
 
+/// For what does not depend on the backend. A CPU if there is one, as a GPU takes half a second to
+/// open in each process.
+inline DeviceInfo quickest_device() {
+  for (const DeviceInfo& info : list_devices().devices) {
+    if (!info.is_gpu() && info.accepts(language::opencl_c)) return info;
+  }
+  return devices().front().info();
+}
+
 /// A folder with a copy of tests/data/cli, in which to run `kiln` with a cache of its own.
 class Workspace : public TempFolder {
  public:
-  explicit Workspace(const Device& device = devices().front())
-      : environment{{"KILN_DEVICE", device.info().selector},
+  explicit Workspace(const DeviceInfo& device = quickest_device())
+      : environment{{"KILN_DEVICE", device.selector},
                     {"KILN_CACHE_DIR", (path() / "cache").string()}} {
     std::filesystem::copy(data_path("cli"), path());
   }

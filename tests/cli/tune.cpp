@@ -4,7 +4,7 @@ namespace kiln::test {
 
 TEST_CASE("tune drops bad candidates and stores the winner, which run then uses") {
   for_each_opencl_c_device([](const Device& device) {
-    const Workspace space(device);
+    const Workspace space(device.info());
     const std::string flags =
         " tunable.cl --global 8/STEP --arg x=iota:8 --try STEP=2,3,4,8 --try-local 2 --try-local 64"
         " --where local_x*STEP<=8";
