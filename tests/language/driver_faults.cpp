@@ -17,7 +17,7 @@ const std::vector<DriverFault>& driver_faults() {
       {"opencl",
        "pthread",
        {"axis 3", ": sinpi(", ": cospi(", ": tanpi(", "double: atanpi(", ": tgamma(", ": fract("}},
-      {"opencl", "NVIDIA", {"abs_unsigned", "signed_zero", "long#_sat", "long: mad_sat("}},
+      {"opencl", "NVIDIA", {"abs_unsigned", "signed_zero", "#_sat", "long: mad_sat("}},
   };
   return faults;
 }

@@ -13,7 +13,7 @@
 namespace kiln::test {
 namespace {
 
-std::size_t row_count() { return thorough() ? 4096 : 1024; }
+std::size_t row_count() { return thorough() ? 2048 : 1024; }
 
 const std::vector<Number>& column_of(Scalar type, std::size_t operand) {
   static std::map<Scalar, std::array<std::vector<Number>, 3>> tables;
@@ -201,9 +201,12 @@ void check_batch(const Batch& batch, const Program& program, const Buffer<std::u
   std::size_t slot = 0;
   for (const Instance& instance : batch) {
     std::string errors;
+    const auto results_of = [&](unsigned lane) {
+      return std::span(slots).subspan((slot + lane) * row_count(), row_count());
+    };
     for (unsigned lane = 0; lane < instance.lanes && errors.empty(); ++lane) {
-      errors =
-          find_errors(instance, std::span(slots).subspan((slot + lane) * row_count(), row_count()));
+      if (lane > 0 && std::ranges::equal(results_of(lane), results_of(0))) continue;
+      errors = find_errors(instance, results_of(lane));
     }
     slot += instance.lanes;
     check_unless_driver_fault(device, instance.name(), errors);

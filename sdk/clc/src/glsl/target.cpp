@@ -1,10 +1,10 @@
 #include "target.hpp"
 
 #include "device.hpp"
+#include "embedded/relaxed.hpp"
 #include "embedded/vulkan.hpp"
 #include "embedded/vulkan_lavapipe.hpp"
 #include "embedded/vulkan_nvidia.hpp"
-#include "embedded/vulkan_relaxed.hpp"
 #include "passes.hpp"
 #include "passes/optimise.hpp"
 
@@ -77,7 +77,7 @@ Target glsl_target(const Request& request) {
   }
   if (device.sub_group_size != 0) add_sub_groups(target, device.sub_group_size);
 
-  if (request.relaxed_math()) target.libraries.push_back(embedded::vulkan_relaxed());
+  if (request.relaxed_math()) target.libraries.push_back(embedded::relaxed());
   if (device.nvidia) target.libraries.push_back(embedded::vulkan_nvidia());
   if (device.lavapipe) target.libraries.push_back(embedded::vulkan_lavapipe());
   target.libraries.push_back(embedded::vulkan());

@@ -3,8 +3,8 @@
 #include "embedded/ptx.hpp"
 #include "embedded/ptx_approximate.hpp"
 #include "embedded/ptx_libdevice.hpp"
-#include "embedded/ptx_relaxed.hpp"
 #include "embedded/ptx_sm80.hpp"
+#include "embedded/relaxed.hpp"
 #include "passes/optimise.hpp"
 #include "ptx/passes.hpp"
 
@@ -26,7 +26,7 @@ Library read_libdevice(const std::string& path) {
 
 std::vector<Library> ptx_libraries(const Request& request, std::uint64_t sm) {
   std::vector<Library> libraries;
-  if (request.relaxed_math()) libraries.push_back(embedded::ptx_relaxed());
+  if (request.relaxed_math()) libraries.push_back(embedded::relaxed());
   if (!request.has_option("-cl-fp32-correctly-rounded-divide-sqrt")) {
     libraries.push_back(embedded::ptx_approximate());
   }

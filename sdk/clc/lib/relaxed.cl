@@ -1,4 +1,5 @@
-// Used under -cl-fast-relaxed-math and -cl-unsafe-math-optimizations.
+// Used under -cl-fast-relaxed-math and -cl-unsafe-math-optimizations, whose error bounds the
+// hardware meets.
 #include "primitives.h"
 
 #include "common/types.h"
@@ -13,7 +14,6 @@ NATIVE(exp2)
 NATIVE(exp10)
 NATIVE(log)
 NATIVE(log2)
-NATIVE(log10)
 NATIVE(rsqrt)
 
 BUILTIN float powr(float x, float y) { return native_powr(x, y); }
