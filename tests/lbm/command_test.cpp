@@ -215,19 +215,16 @@ TEST_CASE("kiln-lbm refuses bad options with advice") {
 
 TEST_CASE("under mpirun, 1, 2 and 3 ranks write the same field") {
   if (!has_mpirun()) return;
-  test::for_each_device([](const Device& device) {
-    const Shell lbm{device};
-    const std::string flow =
-        "cylinder --re 20 --size 5 --length 30 --steps 41 --json --checkpoint ";
-    const double drag = json_number(lbm.succeed(flow + "alone"), "drag");
-    for (const int ranks : {2, 3}) {
-      const std::string report = lbm.succeed(flow + "split", ranks);
-      CHECK(json_number(report, "ranks") == ranks);
-      CHECK(std::ranges::count(report, '{') == 1);
-      CHECK(json_number(report, "drag") == doctest::Approx(drag));
-      CHECK((lbm.read("alone") == lbm.read("split")));
-    }
-  });
+  const Shell lbm;
+  const std::string flow = "cylinder --re 20 --size 5 --length 30 --steps 41 --json --checkpoint ";
+  const double drag = json_number(lbm.succeed(flow + "alone"), "drag");
+  for (const int ranks : {2, 3}) {
+    const std::string report = lbm.succeed(flow + "split", ranks);
+    CHECK(json_number(report, "ranks") == ranks);
+    CHECK(std::ranges::count(report, '{') == 1);
+    CHECK(json_number(report, "drag") == doctest::Approx(drag));
+    CHECK((lbm.read("alone") == lbm.read("split")));
+  }
 }
 
 TEST_CASE("under mpirun, a failure of one rank or of all is reported once") {

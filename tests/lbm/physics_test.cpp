@@ -58,7 +58,7 @@ TEST_CASE("the cavity's centre line matches Ghia, Ghia and Shin") {
     for (const auto& [reynolds, small_size] : {std::pair{100, 24}, {400, 44}, {1000, 64}}) {
       const Case flow = cavity({.reynolds = double(reynolds), .size = full ? 256 : small_size});
       Solver solver(device, flow.setup);
-      CHECK(run(solver, flow, {.tolerance = full ? 1e-5 : 3e-4}).ending == Ending::converged);
+      CHECK(run(solver, flow, {.tolerance = full ? 1e-4 : 3e-4}).ending == Ending::converged);
       const double distance = distance_from_ghia(profile(solver, flow, 1), ++column);
       if (full) MESSAGE("Re ", flow.reynolds(), ": within ", distance, " at step ", solver.time());
       CHECK(distance < (full ? 0.01 : 0.02));

@@ -32,8 +32,7 @@ TEST_CASE("whole-grid and cell-list kernels agree with two arrays after odd and 
 TEST_CASE("every operator has its four kernels") {
   test::for_each_device([](const Device& device) {
     const Solver solver(device, {});
-    for (const std::string name :
-         {"collide", "boundary", "equilibrate", "measure", "drag", "pack", "unpack"}) {
+    for (const std::string& name : operator_names) {
       for (const char* form : {"_tick", "_tock", "_cells_tick", "_cells_tock"}) {
         CHECK(solver.program(name).kernel(name + form).name() == name + form);
       }
@@ -80,25 +79,23 @@ TEST_CASE("a grid of more than 2^32 populations repeats the flow of a small one"
     if (!device.info().is_gpu() || device.info().memory < 12'000'000'000) {
       return test::skip("2^32 populations need a GPU with 12 GB");
     }
-    // The top slides over a floor of ribs, so the flow repeats along x and z as the ribs do.
-    Setup small{.lattice = Lattice::d3q19, .precision = Precision::f16, .size = {7, 60, 5}};
-    small.sides[y_low] = Side::wall();
-    small.sides[y_high] = Side::moving_wall({0.1, 0, 0.05});
-    small.solid = [](const Point& cell) {
-      return cell[1] == 0 && cell[0] % 7 == 1 && cell[2] % 5 == 2;
-    };
+    // Two walls slide in a pattern, so the flow repeats along x and z as the pattern does.
+    Setup small{.lattice = Lattice::d3q19, .precision = Precision::f16, .size = {7, 3000, 5}};
+    small.sides[y_low] = small.sides[y_high] = Side::inlet([](const Vector& at) {
+      return Vector{0.08 + 0.005 * std::fmod(at[0], 7), 0, 0.01 * std::fmod(at[2], 5)};
+    });
     Setup large = small;
-    large.size = {7 * 280, 60, 5 * 390};
+    large.size = {7 * 40, 3000, 5 * 55};
     REQUIRE(cell_count(large.size) * 19 > std::int64_t{1} << 32);
 
     Solver small_solver(device, small);
     Solver large_solver(device, large);
-    for (const int steps : {101, 1}) {
+    for (const int steps : {41, 1}) {
       small_solver.step(steps);
       large_solver.step(steps);
       const std::vector<Moments> expected = small_solver.field();
       CHECK(expected.back().velocity[0] > 0.05);
-      for (const Point& tile : {Point{0, 0, 0}, Point{100, 0, 201}, Point{279, 0, 389}}) {
+      for (const Point& tile : {Point{0, 0, 0}, Point{17, 0, 30}, Point{39, 0, 54}}) {
         std::vector<Point> cells;
         for (std::int64_t index = 0; index < cell_count(small.size); ++index) {
           const auto [x, y, z] = point_at(index, small.size);

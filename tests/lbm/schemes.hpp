@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <future>
 #include <kiln/lbm/solver.hpp>
 
 #include "reference.hpp"
@@ -23,6 +24,22 @@ struct Scheme {
 /// Whether to run the long forms of tests, which take a CPU many minutes.
 inline bool full_size(const Device& device) { return device.info().is_gpu() || test::thorough(); }
 
+inline const std::vector<std::string> operator_names{
+    "collide", "boundary", "equilibrate", "measure", "drag", "pack", "unpack"};
+
+/// Compiles on all cores. A failure is left for the test that needs the program.
+inline void build_ahead(const Device& device, const std::vector<Scheme>& schemes) {
+  const auto build = [&](const Scheme& scheme) {
+    const Solver solver(device, {scheme.lattice, scheme.precision},
+                        {.wide_indices = scheme.wide_indices});
+    for (const std::string& name : operator_names) (void)solver.program(name);
+  };
+  std::vector<std::future<void>> builds;
+  builds.reserve(schemes.size());
+  for (const Scheme& scheme : schemes)
+    builds.push_back(std::async(std::launch::async, build, scheme));
+}
+
 /// Calls `body` for every device with each lattice and each precision, and at full size with every
 /// pairing of them. A CPU is slow to compile, so a test may ask for only the first few there.
 inline void for_each_scheme(const std::function<void(const Device&, const Scheme&)>& body,
@@ -38,6 +55,7 @@ inline void for_each_scheme(const std::function<void(const Device&, const Scheme
                                      {Lattice::d3q19, Precision::f64},
                                      {Lattice::d3q27, Precision::f16},
                                      {Lattice::d3q27, Precision::f32}});
+      build_ahead(device, schemes);
     } else {
       schemes.resize(few);
     }

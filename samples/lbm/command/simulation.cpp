@@ -145,12 +145,13 @@ class Simulation {
   }
 
   void report_outcome(const Outcome& outcome) {
+    constexpr std::array verbs{"finished", "converged", "stalled", "stopped"};
     const Status& status = outcome.status;
     const bool converged = outcome.ending == Ending::converged;
     context_.report.set(
         {{"steps", status.time}, {"mlups", status.mlups}, {"converged", converged}});
     if (status.residual) context_.report.set("residual", *status.residual);
-    context_.say(fmt::format("{} at step {}, {:.1f} MLUP/s", converged ? "converged" : "stopped",
+    context_.say(fmt::format("{} at step {}, {:.1f} MLUP/s", verbs.at(std::size_t(outcome.ending)),
                              status.time, status.mlups));
   }
 

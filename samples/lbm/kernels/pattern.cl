@@ -63,7 +63,7 @@ INLINE cell_index neighbour(const Cell* cell, int i) {
          cell->stride[0][1 + c[i][0]];
 }
 
-// Finds a cell's neighbours and walls. The compiler drops all this from a tick, which needs neither.
+// Finds a cell's neighbours and walls. The compiler drops this from a tick, which needs neither.
 INLINE void locate(Cell* cell, const Box* box, global const uchar* flags) {
   cell_index rest = cell->index;
   cell_index unit = 1;
@@ -121,29 +121,47 @@ INLINE void recall(const Cell* cell, real* f) {
 #define DECLARE_BUFFER(i) global storage* f##i,
 #define NAME_BUFFER(i) f##i,
 
+// A tock takes the groups in reverse, so each step begins with what the last one left in the cache.
+INLINE cell_index item_number(bool tock) {
+  const cell_index group = tock ? get_num_groups(0) - 1 - get_group_id(0) : get_group_id(0);
+  return group * (cell_index)get_local_size(0) + (cell_index)get_local_id(0);
+}
+
 // `Grid::launch` passes the arguments in this order.
 #define PARAMETERS(Data)                                                                      \
   EACH_OF(Q)(DECLARE_BUFFER) global const uchar* flags, global Data* data, cell_index first,  \
       cell_index count, uint option, uint nx, uint ny, uint nz, uint closed, real omega_even, \
       real omega_odd, real force_x, real force_y, real force_z
 
-#define APPLY(name, is_tock, the_index, the_position)                                     \
-  if (get_global_id(0) >= count) return;                                                  \
-  const cell_index item = get_global_id(0);                                               \
-  const Box box = {{nx, ny, nz}, closed};                                                 \
-  Cell cell = {{EACH_OF(Q)(NAME_BUFFER)}, {omega_even, omega_odd, {force_x, force_y, force_z}}, \
-               is_tock, the_index, the_position, option};                                 \
-  locate(&cell, &box, flags);                                                             \
+// A launch is rounded up to whole groups, so its last work-items may be spare.
+#define APPLY(name, whole_groups, tock, index, position)                         \
+  const bool spare = item_number(tock) >= count;                                 \
+  if (spare && !whole_groups) return;                                            \
+  const cell_index item = spare ? 0 : item_number(tock);                         \
+  const Box box = {{nx, ny, nz}, closed};                                        \
+  const Fluid fluid = {omega_even, omega_odd, {force_x, force_y, force_z}};      \
+  Cell cell = {{EACH_OF(Q)(NAME_BUFFER)}, fluid, tock, index, position, option}; \
+  locate(&cell, &box, flags);                                                    \
+  cell.flag |= spare ? SOLID : 0;                                                \
   name(&cell, data);
+
+#define KERNELS(name, Data, whole_groups)                                           \
+  kernel void name##_tick(PARAMETERS(Data)) {                                       \
+    APPLY(name, whole_groups, false, first + item, item)                            \
+  }                                                                                 \
+  kernel void name##_tock(PARAMETERS(Data)) {                                       \
+    APPLY(name, whole_groups, true, first + item, item)                             \
+  }                                                                                 \
+  kernel void name##_cells_tick(PARAMETERS(Data), global const cell_index* cells) { \
+    APPLY(name, whole_groups, false, cells[first + item], first + item)             \
+  }                                                                                 \
+  kernel void name##_cells_tock(PARAMETERS(Data), global const cell_index* cells) { \
+    APPLY(name, whole_groups, true, cells[first + item], first + item)              \
+  }
 
 // Makes the four kernels of `void name(const Cell* cell, global Data* data)`. Two run over `count`
 // cells of the grid from `first`, and two over that stretch of a list of cell indices.
-#define OPERATOR(name, Data)                                                         \
-  kernel void name##_tick(PARAMETERS(Data)) { APPLY(name, false, first + item, item) } \
-  kernel void name##_tock(PARAMETERS(Data)) { APPLY(name, true, first + item, item) }  \
-  kernel void name##_cells_tick(PARAMETERS(Data), global const cell_index* cells) {  \
-    APPLY(name, false, cells[first + item], first + item)                            \
-  }                                                                                  \
-  kernel void name##_cells_tock(PARAMETERS(Data), global const cell_index* cells) {  \
-    APPLY(name, true, cells[first + item], first + item)                             \
-  }
+#define OPERATOR(name, Data) KERNELS(name, Data, false)
+
+// The same for an operator with a barrier. Spare work-items call it too, as SOLID cells.
+#define OPERATOR_WITH_BARRIER(name, Data) KERNELS(name, Data, true)

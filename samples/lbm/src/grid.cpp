@@ -7,6 +7,7 @@
 namespace kiln::lbm {
 namespace {
 
+/// Wider groups share fewer cache lines with each other, but fewer of them fit on a core.
 constexpr std::uint32_t preferred_group_size = 256;
 
 template <class Narrow, class Wide>

@@ -31,6 +31,7 @@ class Operators {
   const Setup& setup_;
   Ranks& ranks_;
   bool wide_indices_;
+  bool gpu_;  ///< The root's device is one. All ranks must ask for the same source.
   std::map<std::string, std::shared_future<Program>> programs_;
 };
 

@@ -104,6 +104,7 @@ class Pacer {
   }
 
   [[nodiscard]] double steps_per_second() const { return seconds_ > 0 ? steps_ / seconds_ : 0; }
+  [[nodiscard]] bool warm() const { return taken_ > warm_up; }
 
  private:
   static constexpr std::uint64_t warm_up = 2;
@@ -167,7 +168,7 @@ Outcome run(Solver& solver, const Case& flow, const Plan& plan) {
       return {Ending::converged, status};
     }
     if (!plan.end && convergence.stalled()) return {Ending::stalled, status};
-    if (plan.progress && solver.ranks().any(!plan.progress(status))) {
+    if (plan.progress && pacer.warm() && solver.ranks().any(!plan.progress(status))) {
       return {Ending::stopped, status};
     }
   }

@@ -1,9 +1,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <future>
 #include <kiln/error.hpp>
 #include <kiln/lbm/solver.hpp>
 #include <limits>
+#include <thread>
 
 #include "memory.hpp"
 #include "stepper.hpp"
@@ -77,16 +79,28 @@ struct Solver::State {
   /// Without this the populations are zero, which is rest unless a force acts.
   void equilibrate() {
     operators.prepare("equilibrate");
-    for (const Stretch& chunk : chunks_of(slab.owned)) {
-      std::vector<double> reals;
-      for (std::int64_t local = chunk.first; local < chunk.end(); ++local) {
-        const auto [density, u] =
-            setup.initially ? setup.initially(centre(slab.point(local))) : Moments{};
-        reals.insert(reals.end(), {density - 1, u[0], u[1], u[2]});
+    const std::vector<Stretch> chunks = chunks_of(slab.owned);
+    const std::size_t threads = std::clamp(std::thread::hardware_concurrency(), 1U, 16U);
+    std::vector<std::future<std::vector<double>>> started;
+    for (std::size_t at = 0; at < chunks.size(); ++at) {
+      while (started.size() < std::min(at + threads, chunks.size())) {
+        started.push_back(
+            std::async(std::launch::async, &State::initial_moments, this, chunks[started.size()]));
       }
-      grid.launch(queue, phase(), {"equilibrate", chunk, grid.upload_reals(reals)});
+      grid.launch(queue, phase(),
+                  {"equilibrate", chunks[at], grid.upload_reals(started[at].get())});
     }
     stepper->share_edges(phase());
+  }
+
+  [[nodiscard]] std::vector<double> initial_moments(const Stretch& chunk) const {
+    std::vector<double> reals(moment_count * chunk.count);
+    for (std::int64_t at = 0; setup.initially && at < chunk.count; ++at) {
+      const auto [density, velocity] = setup.initially(centre(slab.point(chunk.first + at)));
+      reals[moment_count * at] = density - 1;
+      std::ranges::copy(velocity, &reals[moment_count * at + 1]);
+    }
+    return reals;
   }
 
   [[nodiscard]] Phase phase() const { return phase_at(time); }

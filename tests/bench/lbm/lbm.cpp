@@ -18,6 +18,11 @@ using lbm::Precision;
 /// FluidX3D's published bytes of device memory for a cell in FP32.
 constexpr double fluidx3d_bytes = 93;
 
+constexpr std::string_view copy_source = R"(
+kernel void copy(global const float4* restrict from, global float4* restrict to) {
+  to[get_global_id(0)] = from[get_global_id(0)];
+})";
+
 /// A periodic box in which a shear wave decays. Every cell holds other numbers than its neighbours,
 /// and the exact flow is known.
 lbm::Case shear_wave(std::int64_t size, Precision precision) {
@@ -118,18 +123,24 @@ class DeviceBench {
     };
   }
 
-  /// The updates a second that would move as many bytes as a copy does.
+  /// The updates a second that would move as many bytes as a copy does: the driver's or a
+  /// kernel's, whichever is faster.
   [[nodiscard]] Sample copying(double wanted_bytes, double bytes_per_update) const {
     constexpr int copies = 10;
     const auto count = std::size_t(std::min(wanted_bytes, double(1 << 30))) / sizeof(float);
     const Buffer<float> from = device_.allocate<float>(count);
     const Buffer<float> to = device_.allocate<float>(count);
     from.fill(std::numbers::pi_v<float>);
+    const Kernel kernel = device_.build(Source::string(copy_source)).kernel(0);
     return [=, queue = device_.queue()] {
-      const Seconds time = queue.time([&] {
+      const Seconds by_driver = queue.time([&] {
         for (int copy = 0; copy < copies; ++copy) queue.copy(from, to);
       });
-      return 2.0 * copies * double(from.size_bytes()) / time.count() / bytes_per_update / 1e6;
+      const Seconds by_kernel = queue.time([&] {
+        for (int copy = 0; copy < copies; ++copy) queue.launch(kernel, count / 4, from, to);
+      });
+      const double seconds = std::min(by_driver, by_kernel).count() / copies;
+      return 2 * double(from.size_bytes()) / seconds / bytes_per_update / 1e6;
     };
   }
 

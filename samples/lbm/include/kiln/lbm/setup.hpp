@@ -53,7 +53,8 @@ struct Region {
   std::vector<double> data;  ///< Reaches the operator as `global real*`.
 };
 
-/// A flow problem. Its functions must give the same answers on every call and on every rank.
+/// A flow problem. Its functions must give the same answers on every call and on every rank, and
+/// several threads may call them at once.
 struct Setup {
   Lattice lattice = Lattice::d2q9;
   Precision precision = Precision::f32;
