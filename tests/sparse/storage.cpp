@@ -136,8 +136,14 @@ TEST_CASE("storage: a level checks what is appended") {
   CHECK_CONTAINS(error_of([&] { level.append_pointer(256); }).what(), "8-bit pointers");
   CHECK(error_of([&] { level.append_pointer(1, ~0UL); }).code() == ErrorCode::out_of_memory);
   level.append_index(3);
+
+  IndexArray more(Width::u32);
+  for (const std::uint64_t index : {5, 4, 9, 256}) more.push_back(index);
+  CHECK_CONTAINS(error_of([&] { level.append_indices(more, 0, 3); }).what(), "out of order");
+  CHECK_CONTAINS(error_of([&] { level.append_indices(more, 1, 4); }).what(), "8-bit indices");
+  level.append_indices(more, 1, 3);
   CHECK(to_vector(level.pointers()) == Sizes{0, 1, 1});
-  CHECK(to_vector(level.indices()) == Sizes{7, 3});
+  CHECK(to_vector(level.indices()) == Sizes{7, 3, 4, 9});
 }
 
 TEST_CASE("storage: dense levels beyond memory are refused, and compressed ones are not") {

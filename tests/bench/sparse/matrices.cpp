@@ -137,15 +137,11 @@ ValueArray noise_vector(ValueType type, std::uint64_t size) {
 }
 
 std::vector<double> host_product(const Tensor& matrix, const ValueArray& x) {
-  const auto view = []<class T>(const auto& array, T) {
-    return reinterpret_cast<const T*>(array.bytes().data());
-  };
-  const std::uint32_t* pointers = view(matrix.levels()[1].pointers(), 0U);
-  const std::uint32_t* columns = view(matrix.levels()[1].indices(), 0U);
+  const std::span pointers = matrix.levels()[1].pointers().as<std::uint32_t>();
+  const std::span columns = matrix.levels()[1].indices().as<std::uint32_t>();
   std::vector<double> y(matrix.sizes()[0]);
-  const auto multiply = [&](auto zero) {
-    const auto* values = view(matrix.values(), zero);
-    const auto* operand = view(x, zero);
+  const auto multiply = [&]<class Real>(std::span<const Real> operand) {
+    const std::span values = matrix.values().as<Real>();
     for (std::size_t row = 0; row < y.size(); ++row) {
       double sum = 0;
       for (std::size_t at = pointers[row]; at < pointers[row + 1]; ++at) {
@@ -154,7 +150,7 @@ std::vector<double> host_product(const Tensor& matrix, const ValueArray& x) {
       y[row] = sum;
     }
   };
-  is_double(x.type()) ? multiply(0.0) : multiply(0.0F);
+  is_double(x.type()) ? multiply(x.as<double>()) : multiply(x.as<float>());
   return y;
 }
 

@@ -80,6 +80,10 @@ double Words::unusual_real(std::string_view what) { return parse_real(required_w
 // Programs that save a table of doubles write the index 3 as 3.0 or 3.000000e+00.
 std::uint64_t Words::unusual_whole_number(std::string_view what) {
   const std::string_view text = required_word(what);
+  std::uint64_t exact = 0;
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), exact);
+  if (error == std::errc() && stop == text.data() + text.size()) return exact;
+
   const double number = parse_real(text, what);
   if (text.size() > 4 && text.ends_with(".000")) {
     refuse("the {} {} is ambiguous; write it with digits alone", what, quoted(text));

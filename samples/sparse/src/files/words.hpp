@@ -29,7 +29,7 @@ class Words {
 
   std::uint64_t whole_number(std::string_view what) {
     std::uint64_t number = 0;
-    return accept(std::from_chars(next_, end_, number)) ? number : unusual_whole_number(what);
+    return accept(scan_digits(next_, number)) ? number : unusual_whole_number(what);
   }
   /// Takes an index from 1 to `size`, and returns it counted from 0.
   std::uint64_t index(std::string_view what, std::uint64_t size) {
@@ -38,8 +38,13 @@ class Words {
     return number - 1;
   }
   double real(std::string_view what) {
+    const bool negative = next_ != end_ && *next_ == '-';
+    if (std::uint64_t whole = 0; accept(scan_digits(next_ + (negative ? 1 : 0), whole))) {
+      return negative ? -static_cast<double>(whole) : static_cast<double>(whole);
+    }
     double number = 0;
-    return accept(std::from_chars(next_, end_, number)) ? number : unusual_real(what);
+    const auto [stop, error] = std::from_chars(next_, end_, number);
+    return error == std::errc() && accept(stop) ? number : unusual_real(what);
   }
 
   /// Throws if a word is left. `expected` says what the line should hold.
@@ -53,9 +58,18 @@ class Words {
   void skip_spaces() {
     while (next_ != end_ && is_space(*next_)) ++next_;
   }
-  bool accept(std::from_chars_result result) {
-    if (result.ec != std::errc() || (result.ptr != end_ && !is_space(*result.ptr))) return false;
-    next_ = result.ptr;
+  /// Returns where the digits stop, or null if there is none or so many that they might overflow.
+  const char* scan_digits(const char* first, std::uint64_t& number) const {
+    constexpr std::ptrdiff_t safe_digits = 19;
+    const char* stop = first;
+    for (; stop != end_ && *stop >= '0' && *stop <= '9'; ++stop)
+      number = 10 * number + (*stop - '0');
+    return stop != first && stop - first <= safe_digits ? stop : nullptr;
+  }
+  /// Moves on if a number that stops at `stop` is the whole word.
+  bool accept(const char* stop) {
+    if (stop == nullptr || (stop != end_ && !is_space(*stop))) return false;
+    next_ = stop;
     skip_spaces();
     return true;
   }

@@ -3,21 +3,11 @@
 #include <algorithm>
 #include <kiln/error.hpp>
 #include <kiln/sparse/arrays.hpp>
-#include <limits>
 
 #include "errors.hpp"
 
 namespace kiln::sparse {
 namespace {
-
-template <class Element>
-Element rounded(Value value) {
-  if constexpr (std::is_floating_point_v<Element>) {
-    return static_cast<Element>(value.real());
-  } else {
-    return Element(value);
-  }
-}
 
 bool overflows_float(double number) {
   constexpr double rounds_to_infinity = 0x1.ffffffp127;
@@ -75,7 +65,8 @@ ValueArray::ValueArray(ValueType type, std::span<const Value> values) : ValueArr
   for (const Value value : values) push_back(value);
 }
 
-void ValueArray::check(Value value) const {
+void ValueArray::check_parts(double real, double imaginary) const {
+  const Value value(real, imaginary);
   if (!is_complex(type()) && value.imag() != 0) {
     refuse("the value {} is complex and cannot be stored as a {}", describe(value),
            to_string(type()));
@@ -83,16 +74,6 @@ void ValueArray::check(Value value) const {
   if (!is_double(type()) && (overflows_float(value.real()) || overflows_float(value.imag()))) {
     refuse("the value {} is too large for a float; use double precision", describe(value));
   }
-}
-
-void ValueArray::set(std::size_t at, Value value) {
-  check(value);
-  visit([&]<class Element>(std::vector<Element>& all) { all[at] = rounded<Element>(value); });
-}
-
-void ValueArray::push_back(Value value) {
-  check(value);
-  visit([&]<class Element>(std::vector<Element>& all) { all.push_back(rounded<Element>(value)); });
 }
 
 }  // namespace kiln::sparse

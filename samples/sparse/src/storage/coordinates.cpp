@@ -18,12 +18,15 @@ void Coordinates::reserve(std::uint64_t entries) {
   values_.make_room(entries);
 }
 
-void Coordinates::add(Indices indices, Value value) {
+// Readers call this for every line, and it is faster with the arrays' members inlined.
+[[gnu::flatten]] void Coordinates::add(Indices indices, Value value) {
   check_indices(indices, sizes_);
-  reserve(entries() + 1);
-  values_.push_back(value);  // The last step that can fail.
-  for (std::size_t dimension = 0; dimension < rank(); ++dimension) {
-    indices_[dimension].push_back(indices[dimension]);
+  try {
+    for (std::size_t at = 0; at < indices.size(); ++at) indices_[at].push_back(indices[at]);
+    values_.push_back(value);
+  } catch (...) {
+    for (IndexArray& array : indices_) array.resize(entries());
+    throw;
   }
 }
 
@@ -49,33 +52,38 @@ void Coordinates::sort_and_sum(std::span<const std::size_t> order) {
   sum_duplicates();
 }
 
-bool Coordinates::repeats_previous(std::size_t entry) const {
-  return std::all_of(indices_.rbegin(), indices_.rend(), [entry](const IndexArray& indices) {
-    return indices[entry] == indices[entry - 1];
-  });
+std::vector<std::uint8_t> Coordinates::run_starts(std::span<const std::size_t> dimensions) const {
+  std::vector<std::uint8_t> starts(entries());
+  if (starts.empty()) return starts;
+  starts[0] = 1;
+  for (const std::size_t dimension : dimensions) {
+    indices_.at(dimension).visit([marks = std::span(starts)](const auto& all) {
+      const std::span indices(all);
+      for (std::size_t at = 1; at < marks.size(); ++at) marks[at] |= indices[at] != indices[at - 1];
+    });
+  }
+  return starts;
 }
 
 void Coordinates::sum_duplicates() {
-  const std::size_t count = entries();
-  std::vector<bool> repeats(count + 1);
-  bool any = false;
+  const std::vector<std::uint8_t> starts = run_starts(natural_order(rank()));
+  const std::size_t count = starts.size();
+  const std::size_t first_repeat = std::ranges::find(starts, 0) - starts.begin();
+  if (first_repeat == count) return;
+
   // Each sum goes into the first of its terms and zeros into the rest, so a failure loses nothing.
-  for (std::size_t first = 0, end = 1; first < count; first = end++) {
-    if (end == count || !repeats_previous(end)) continue;
+  for (std::size_t first = first_repeat - 1, end = first_repeat; end < count; first = end++) {
+    if (starts[end] != 0) continue;
     Value sum = values_[first];
-    for (; end < count && repeats_previous(end); ++end) sum += values_[end];
+    for (; end < count && starts[end] == 0; ++end) sum += values_[end];
     values_.set(first, sum);
-    for (std::size_t entry = first + 1; entry < end; ++entry) {
-      values_.set(entry, 0);
-      repeats[entry] = any = true;
-    }
+    for (std::size_t entry = first + 1; entry < end; ++entry) values_.set(entry, 0);
   }
-  if (!any) return;
 
   const auto drop_repeats = [&](auto& elements) {
-    std::size_t kept = 0;
-    for (std::size_t entry = 0; entry < count; ++entry) {
-      if (!repeats[entry]) elements[kept++] = elements[entry];
+    std::size_t kept = first_repeat;
+    for (std::size_t entry = first_repeat; entry < count; ++entry) {
+      if (starts[entry] != 0) elements[kept++] = elements[entry];
     }
     elements.erase(elements.begin() + kept, elements.end());
   };

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <functional>
 #include <kiln/sparse/level.hpp>
 
 #include "errors.hpp"
@@ -40,14 +41,31 @@ void Level::append_pointer(std::uint64_t position, std::uint64_t copies) {
   for (; copies > 0; --copies) pointers_.push_back(position);
 }
 
-void Level::append_index(std::uint64_t index) {
+void Level::check_next_index(std::uint64_t index) const {
   check_index(index);
   const std::size_t count = indices_.size();
   if (count > pointers_[pointers_.size() - 1] && index <= indices_[count - 1]) {
     refuse("the index {} is out of order: its segment already holds {}", index,
            indices_[count - 1]);
   }
+}
+
+void Level::append_index(std::uint64_t index) {
+  check_next_index(index);
   indices_.push_back(index);
+}
+
+void Level::append_indices(const IndexArray& source, std::size_t begin, std::size_t end) {
+  if (begin >= end) return;
+  source.visit([&](const auto& all) {
+    const auto run = std::span(all).subspan(begin, end - begin);
+    if (std::ranges::adjacent_find(run, std::greater_equal()) != run.end()) {
+      refuse("the indices are out of order: they must rise within a segment");
+    }
+    check_next_index(run.front());
+    check_index(run.back());
+    indices_.visit([&](auto& own) { own.insert(own.end(), run.begin(), run.end()); });
+  });
 }
 
 }  // namespace kiln::sparse

@@ -5,24 +5,6 @@
 #include "errors.hpp"
 
 namespace kiln::sparse {
-namespace {
-
-/// For each level, how many different paths lead to it. The entries are sorted by `order`.
-std::vector<std::uint64_t> count_paths(const Coordinates& coordinates,
-                                       std::span<const std::size_t> order) {
-  std::vector<std::uint64_t> paths(order.size());
-  for (std::size_t entry = 0; entry < coordinates.entries(); ++entry) {
-    bool is_new = entry == 0;
-    for (std::size_t depth = 0; depth < order.size(); ++depth) {
-      const IndexArray& indices = coordinates.indices(order[depth]);
-      is_new = is_new || indices[entry] != indices[entry - 1];
-      paths[depth] += is_new ? 1 : 0;
-    }
-  }
-  return paths;
-}
-
-}  // namespace
 
 RowStatistics row_statistics(Coordinates& coordinates) {
   if (coordinates.rank() == 0) refuse("a tensor of rank 0 has no rows");
@@ -49,15 +31,15 @@ RowStatistics row_statistics(Coordinates& coordinates) {
 
 double bytes_in(const Format& format, Coordinates& coordinates) {
   coordinates.sort_and_sum(format.order);
-  const std::vector<std::uint64_t> paths = count_paths(coordinates, format.order);
   double bytes = 0;
   double positions = 1;
-  for (std::size_t depth = 0; depth < paths.size(); ++depth) {
+  for (std::size_t depth = 0; depth < coordinates.rank(); ++depth) {
     if (format.levels.at(depth) == LevelType::dense) {
       positions *= coordinates.sizes()[format.order[depth]];
     } else {
       bytes += (positions + 1) * bits(format.pointer_width) / 8;
-      positions = paths[depth];
+      positions =
+          std::ranges::count(coordinates.run_starts(std::span(format.order).first(depth + 1)), 1);
       bytes += positions * bits(format.index_width) / 8;
     }
   }

@@ -46,16 +46,31 @@ Tensor::Tensor(Coordinates coordinates, Format format)
   coordinates.sort_and_sum(format_.order);
   const std::size_t entries = coordinates.entries();
   values_.make_room(entries);
-  if (rank() > 0 && !levels_.back().is_dense()) levels_.back().make_room_for_indices(entries);
+  // Entries that differ only in a compressed last level form a fiber, which is copied in one go.
+  const bool copies_fibers =
+      rank() > 0 && !levels_.back().is_dense() && coordinates.values().type() == values_.type();
+  if (copies_fibers) levels_.back().make_room_for_indices(entries);
+  const std::vector<std::uint8_t> starts =
+      coordinates.run_starts(std::span(format_.order).first(rank() - (copies_fibers ? 1 : 0)));
 
   std::vector<std::uint64_t> indices(rank());
-  for (std::size_t entry = 0; entry < entries; ++entry) {
+  for (std::size_t first = 0, end = 1; first < entries; first = end++) {
     for (std::size_t dimension = 0; dimension < rank(); ++dimension) {
-      indices[dimension] = coordinates.indices(dimension)[entry];
+      indices[dimension] = coordinates.indices(dimension)[first];
     }
-    insert(indices, coordinates.values()[entry]);
+    insert(indices, coordinates.values()[first]);
+    while (end < entries && starts[end] == 0) ++end;
+    if (end > first + 1) extend_fiber(coordinates, first + 1, end);
   }
   finish();
+}
+
+void Tensor::extend_fiber(const Coordinates& coordinates, std::size_t begin, std::size_t end) {
+  levels_.back().append_indices(coordinates.indices(format_.order.back()), begin, end);
+  values_.visit([&]<class T>(std::vector<T>& values) {
+    const std::span<const T> source = coordinates.values().as<T>();
+    values.insert(values.end(), source.begin() + begin, source.begin() + end);
+  });
 }
 
 // All that can fail comes before the first change.

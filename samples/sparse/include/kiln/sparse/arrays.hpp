@@ -59,6 +59,12 @@ class VariantArray {
     return std::visit(action, elements_);
   }
 
+  /// Throws `std::bad_variant_access` unless the elements are of that type.
+  template <class Element>
+  [[nodiscard]] std::span<const Element> as() const {
+    return std::get<std::vector<Element>>(elements_);
+  }
+
   [[nodiscard]] std::size_t size() const {
     return visit([](const auto& elements) { return elements.size(); });
   }
@@ -117,10 +123,31 @@ class ValueArray : public VariantArray<float, double, std::complex<float>, std::
 
   /// Throws `ErrorCode::invalid_argument` if more than rounding would be lost by storing `value`:
   /// an imaginary part in a real array, or a finite number beyond a float's range.
-  void check(Value value) const;
+  void check(Value value) const {
+    const bool surely_fits = value.imag() == 0 && std::abs(value.real()) < 1e38;
+    if (!surely_fits) check_parts(value.real(), value.imag());
+  }
   /// Both check the value first.
-  void set(std::size_t at, Value value);
-  void push_back(Value value);
+  void set(std::size_t at, Value value) {
+    check(value);
+    visit([&]<class T>(std::vector<T>& elements) { elements[at] = rounded<T>(value); });
+  }
+  void push_back(Value value) {
+    check(value);
+    visit([&]<class T>(std::vector<T>& elements) { elements.push_back(rounded<T>(value)); });
+  }
+
+ private:
+  template <class T>
+  static T rounded(Value value) {
+    if constexpr (std::is_floating_point_v<T>) {
+      return static_cast<T>(value.real());
+    } else {
+      return T(value.real(), value.imag());
+    }
+  }
+
+  void check_parts(double real, double imaginary) const;
 };
 
 }  // namespace kiln::sparse

@@ -41,10 +41,13 @@ class Coordinates {
   /// The same, in row-major order.
   void sort_and_sum();
 
+  /// For each entry, whether it is the first or differs from the one before in any of `dimensions`.
+  /// In sorted entries, that marks where runs of equal indices start.
+  [[nodiscard]] std::vector<std::uint8_t> run_starts(std::span<const std::size_t> dimensions) const;
+
   friend bool operator==(const Coordinates&, const Coordinates&) = default;
 
  private:
-  [[nodiscard]] bool repeats_previous(std::size_t entry) const;
   void sum_duplicates();
 
   std::vector<std::uint64_t> sizes_;

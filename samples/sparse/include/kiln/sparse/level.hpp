@@ -32,6 +32,8 @@ class Level {
   void append_pointer(std::uint64_t position, std::uint64_t copies = 1);
   /// Adds an index to the open segment.
   void append_index(std::uint64_t index);
+  /// Adds the indices of `source` from `begin` up to `end` in the same way, but faster.
+  void append_indices(const IndexArray& source, std::size_t begin, std::size_t end);
 
   /// Each throws what appending its argument would.
   void check_pointer(std::uint64_t position) const;
@@ -43,6 +45,8 @@ class Level {
   friend bool operator==(const Level&, const Level&) = default;
 
  private:
+  void check_next_index(std::uint64_t index) const;
+
   LevelType type_;
   std::uint64_t size_;
   IndexArray pointers_;

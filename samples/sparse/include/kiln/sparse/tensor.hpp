@@ -61,6 +61,7 @@ class Tensor {
     std::uint64_t position = 0;
   };
 
+  void extend_fiber(const Coordinates& coordinates, std::size_t begin, std::size_t end);
   [[nodiscard]] std::size_t first_new_level(Indices indices) const;
   void prepare_path(Indices indices, std::size_t first_level);
   void append_path(Indices indices, std::size_t first_level);
