@@ -35,22 +35,22 @@ void check_products(const Coordinates& entries, const Format& format, const Prod
   const std::size_t dimension = options.dimension.value_or(entries.rank() - 1);
   INFO(format.name(), " of ", std::string(to_string(format.value_type)), ", dimension ", dimension);
   const Tensor tensor(entries, format);
-  Random random(entries.entries());
-  for (const std::size_t columns : widths) {
-    CAPTURE(columns);
-    const ValueArray x = random.values(format.value_type, entries.sizes()[dimension] * columns);
-    const ValueArray expected = reference_product(entries, dimension, x, columns);
-    for_each_device([&](const Device& device) {
-      if (is_double(format.value_type) && !device.info().fp64) return skip("no double precision");
+  for_each_device([&](const Device& device) {
+    if (is_double(format.value_type) && !device.info().fp64) return skip("no double precision");
+    const DeviceTensor on_device(device, tensor, options);
+    Random random(entries.entries());
+    for (const std::size_t columns : widths) {
+      CAPTURE(columns);
+      const ValueArray x = random.values(format.value_type, entries.sizes()[dimension] * columns);
+      const ValueArray expected = reference_product(entries, dimension, x, columns);
       const Buffer<std::byte> y = device.allocate<std::byte>(expected.bytes().size());
-      y.fill(std::byte{0xff});  // NaN, so that a result left unwritten shows.
-      DeviceTensor(device, tensor, options)
-          .multiply(device.queue(), device.upload(x.bytes()), y, columns);
+      device.queue().fill(y, std::byte{0xff});  // NaN, so that a result left unwritten shows.
+      on_device.multiply(device.queue(), device.upload(x.bytes()), y, columns);
       ValueArray result(format.value_type, expected.size());
       y.read_into(0, result.writable_bytes());
       CHECK(result == expected);
-    });
-  }
+    }
+  });
 }
 
 /// Scattered entries, with a full line along each dimension and many empty ones.

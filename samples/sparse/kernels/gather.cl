@@ -54,7 +54,7 @@ void multiply_entries(const Tensor* tensor, const Tile* tile, global const Value
   Position indices[ITEM_ENTRIES];
 #pragma unroll
   for (uint k = 0; k < ITEM_ENTRIES; ++k) {
-    entries[k] = min(item + k * GROUP, tile->entries - 1);
+    entries[k] = min(item + k * GROUP, tile->entries - 1u);
     products[k] = value_of(tensor, tile, entries[k]);
   }
   if (has_short_indices(tile)) {
@@ -68,6 +68,20 @@ void multiply_entries(const Tensor* tensor, const Tile* tile, global const Value
   for (uint k = 0; k < ITEM_ENTRIES; ++k) products[k] = times(products[k], x[indices[k]]);
 #pragma unroll
   for (uint k = 0; k < ITEM_ENTRIES; ++k) pyramid[SKEWED(item) + SKEWED(k * GROUP)] = products[k];
+}
+
+// A group would wait on memory three times in a row: for its tile, its entries and their operands.
+// These reads, whose results nobody waits for, have the first and last in the cache by then. They
+// fetch a later group's tile, and the end of x that a banded matrix is just moving on to.
+void warm_caches(global const Tile* tiles, const Tile* tile, global const Value* x) {
+  const uint item = get_local_id(0);
+  const size_t later = get_group_id(0) + 4096;  // More groups than a GPU runs at once.
+  if (item == 0 && later < get_num_groups(0)) (void)*(volatile global const uint*)&tiles[later].flags;
+
+  const uint back = item * (uint)(32 / sizeof(Value));  // One read fetches 32 bytes.
+  if (has_short_indices(tile) && back < min(tile->fibers + 8u, tile->highest_index)) {
+    (void)*(volatile global const uint*)&x[tile->highest_index - back];
+  }
 }
 
 // A piece of a long fiber leaves its sum in `pieces`, for `add_pieces`.
@@ -92,8 +106,9 @@ GROUP_KERNEL void multiply_vector(TENSOR_PARAMETERS, global const Tile* restrict
   uint2 extents[ITEM_FIBERS];
 #pragma unroll
   for (uint k = 0; k < ITEM_FIBERS; ++k) {
-    extents[k] = extent_of(&tensor, &tile, min(item + k * GROUP, tile.fibers - 1));
+    extents[k] = extent_of(&tensor, &tile, min(item + k * GROUP, tile.fibers - 1u));
   }
+  warm_caches(tiles, &tile, x);
   if (tile.entries > 0) multiply_entries(&tensor, &tile, x, pyramid);
   barrier(CLK_LOCAL_MEM_FENCE);
 

@@ -29,8 +29,9 @@ typedef struct {
   uint4 windows;
   ulong first_entry;
   ulong first_fiber;
-  uint entries;
-  uint fibers;
+  ushort entries;
+  ushort fibers;
+  uint highest_index;
   uint piece;
   uint flags;
 } Tile;

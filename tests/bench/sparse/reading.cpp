@@ -1,16 +1,28 @@
 #include "reading.hpp"
 
-#include <fmt/format.h>
-#include <fmt/os.h>
+#include <fmt/core.h>
 #include <malloc.h>
 #include <unistd.h>
 
 #include <fstream>
+#include <future>
 
 #include "matrices.hpp"
 
 namespace kiln::bench::sparse {
 namespace {
+
+std::string print_entries(std::uint64_t begin, std::uint64_t end, std::uint64_t order,
+                          bool shuffled) {
+  std::string text;
+  for (std::uint64_t entry = begin; entry < end; ++entry) {
+    const auto random_index = [&](std::uint64_t key) { return std::uint64_t(noise(key) * order); };
+    const std::uint64_t column = shuffled ? random_index(3 * entry + 1) : entry / 10;
+    text +=
+        fmt::format("{} {} {}\n", random_index(3 * entry + 2) + 1, column + 1, noise(3 * entry));
+  }
+  return text;
+}
 
 /// A temporary file of ten entries a row on average, with values of full precision.
 class MatrixFile {
@@ -19,14 +31,17 @@ class MatrixFile {
       : path_(std::filesystem::temp_directory_path() /
               fmt::format("kiln-bench-{}-{}.mtx", ::getpid(), entries)) {
     const std::uint64_t order = entries / 10;
-    auto out = fmt::output_file(path_.string());
-    out.print("%%MatrixMarket matrix coordinate real general\n{0} {0} {1}\n", order, entries);
-    for (std::uint64_t entry = 0; entry < entries; ++entry) {
-      const auto random = [&](std::uint64_t part) { return noise(3 * entry + part); };
-      const std::uint64_t column = shuffled ? std::uint64_t(random(0) * order) : entry / 10;
-      out.print("{} {} {}\n", std::uint64_t(random(1) * order) + 1, column + 1, random(2));
-      sum_ += random(2);
+    constexpr std::uint64_t parts = 8;  // Printing is slower than reading, so threads share it.
+    std::vector<std::future<std::string>> texts;
+    for (std::uint64_t part = 0; part < parts; ++part) {
+      texts.push_back(std::async(std::launch::async, print_entries, entries * part / parts,
+                                 entries * (part + 1) / parts, order, shuffled));
     }
+    std::ofstream out(path_);
+    out << fmt::format("%%MatrixMarket matrix coordinate real general\n{0} {0} {1}\n", order,
+                       entries);
+    for (std::future<std::string>& text : texts) out << text.get();
+    for (std::uint64_t entry = 0; entry < entries; ++entry) sum_ += noise(3 * entry);
   }
   MatrixFile(const MatrixFile&) = delete;
   MatrixFile& operator=(const MatrixFile&) = delete;
@@ -73,12 +88,22 @@ std::optional<double> relative_peak_memory(const MatrixFile& file) {
 }
 
 double reading_time(const MatrixFile& file) {
-  std::vector<double> times(3);
-  for (double& time : times) {
-    ::malloc_trim(0);  // Or else a small file's memory would be at hand, and a large one's not.
-    time = seconds([&] { (void)file.read(); });
+  ::malloc_trim(0);  // Or else a small file's memory would be at hand, and a large one's not.
+  return seconds([&] { (void)file.read(); });
+}
+
+void measure_files(Run& run, const std::string& name, const MatrixFile& large,
+                   const MatrixFile& small) {
+  if (const std::optional<double> peak = relative_peak_memory(large)) {
+    run.add({name + ", peak memory", "x CSR", *peak, 4, "the limit", Better::lower});
+  } else {
+    Run::skip("this system does not tell a process its peak memory");
   }
-  return median(times);
+  const double time = median({reading_time(large), reading_time(large)});
+  const double small_time = median({reading_time(small), reading_time(small), reading_time(small)});
+  run.add({name, "MB/s", large.megabytes() / time, 150, "the target", Better::higher});
+  run.add(
+      {name + ", 10 x the entries", "x time", time / small_time, 10, "linear time", Better::lower});
 }
 
 }  // namespace
@@ -88,17 +113,7 @@ void measure_reading(Run& run) {
   for (const bool shuffled : {false, true}) {
     const std::string name = shuffled ? "read shuffled" : "read by-columns";
     if (!run.wants(name)) continue;
-    const MatrixFile large(entries, shuffled);
-    const MatrixFile small(entries / 10, shuffled);
-    if (const std::optional<double> peak = relative_peak_memory(large)) {
-      run.add({name + ", peak memory", "x CSR", *peak, 4, "the limit", Better::lower});
-    } else {
-      Run::skip("this system does not tell a process its peak memory");
-    }
-    const double time = reading_time(large);
-    run.add({name, "MB/s", large.megabytes() / time, 150, "the target", Better::higher});
-    run.add({name + ", 10 x the entries", "x time", time / reading_time(small), 10, "linear time",
-             Better::lower});
+    measure_files(run, name, MatrixFile(entries, shuffled), MatrixFile(entries / 10, shuffled));
   }
 }
 

@@ -151,23 +151,39 @@ void add_summary(Run& run, const std::string& selector, const std::vector<double
            fmt::format("the baselines of {} rows", speedups.size()), Better::higher});
 }
 
+using Speedups = std::map<std::string, std::vector<double>>;
+
+void measure_problem(Run& run, std::span<const Device> devices, const Problem& problem,
+                     Speedups& speedups) {
+  std::unique_ptr<Rival> rival;
+  std::optional<std::string> rival_uuid;
+  for (const Device& device : devices) {
+    const DeviceInfo& info = device.info();
+    if (rival_uuid != info.uuid) {
+      rival.reset();
+      rival = find_rival(info, problem);
+      rival_uuid = info.uuid;
+    }
+    if (problem.task.multiplies(run, info)) {
+      speedups[info.selector].push_back(measure_product(run, device, problem, rival.get()));
+    }
+    if (rival && problem.task.solves(run, info)) measure_iteration(run, device, problem, *rival);
+  }
+}
+
 void run_sparse(Run& run) {
   measure_reading(run);
   const std::vector<Task> tasks = wanted_tasks(run);
-  std::map<std::string, Device> devices;  // Kept open, with their programs.
-  std::map<std::string, std::vector<double>> speedups;
+  if (tasks.empty()) return;
+  std::vector<Device> devices;
+  devices.reserve(run.devices.size());
+  for (const DeviceInfo& info : run.devices) devices.push_back(open_device(info.selector));
+
+  Speedups speedups;
   for (std::span<const Task> left = tasks; !left.empty();) {
     const std::size_t count = std::min(left.size(), problems_at_once());
     for (const Problem& problem : generate(left.first(count), run.quick ? 10 : 1)) {
-      for (const DeviceInfo& info : run.devices) {
-        const Device& device = devices[info.selector] = open_device(info.selector);
-        const std::unique_ptr<Rival> rival = find_rival(info, problem);
-        if (problem.task.multiplies(run, info)) {
-          speedups[info.selector].push_back(measure_product(run, device, problem, rival.get()));
-        }
-        if (rival && problem.task.solves(run, info))
-          measure_iteration(run, device, problem, *rival);
-      }
+      measure_problem(run, devices, problem, speedups);
     }
     left = left.subspan(count);
   }

@@ -71,11 +71,13 @@ void check_device(const DeviceInfo& device, ValueType type, bool needs_atomics) 
 }
 
 void check_tile(const TileShape& tile) {
-  if (tile.group >= 64 && std::has_single_bit(tile.group) && tile.item_entries > 0 &&
-      tile.item_fibers > 0) {
+  const auto fits = [&](std::uint64_t each) {
+    return each > 0 && each * tile.group <= largest(Width::u16);
+  };
+  if (tile.group >= 64 && std::has_single_bit(tile.group) && fits(tile.item_entries) &&
+      fits(tile.item_fibers))
     return;
-  }
-  refuse("a tile needs a group that is a power of two from 64, and work for each of its items");
+  refuse("a tile needs a group that is a power of two from 64, and 1 to 65535 entries and fibers");
 }
 
 std::uint64_t result_count(std::uint64_t rows, std::uint64_t columns) {
@@ -95,7 +97,7 @@ std::uint64_t rounds_for(std::uint64_t columns) { return (columns - 1) / lanes_f
 }  // namespace
 
 TileShape TileShape::best_for(const DeviceInfo& device, ValueType type) {
-  const std::uint32_t group = std::min(256U, std::bit_floor(device.max_group_size));
+  const std::uint32_t group = std::min(128U, std::bit_floor(device.max_group_size));
   std::uint32_t item_entries = 8;
   // The pyramid and its gaps take a fifth more than the products.
   while (group * item_entries * device_type(type).size * 5 / 4 > device.local_memory &&

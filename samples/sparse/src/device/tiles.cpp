@@ -19,7 +19,7 @@ void add_pieces(Plan& plan, std::uint64_t fiber, std::uint64_t begin, std::uint6
                 const TileShape& shape) {
   const std::uint32_t first_piece = plan.pieces;
   for (; begin < end; begin += shape.entries()) {
-    const auto entries = std::uint32_t(std::min<std::uint64_t>(end - begin, shape.entries()));
+    const auto entries = std::uint16_t(std::min<std::uint64_t>(end - begin, shape.entries()));
     plan.tiles.push_back({.first_entry = begin,
                           .first_fiber = fiber,
                           .entries = entries,
@@ -39,7 +39,7 @@ Tile fill_tile(const Level& level, std::uint64_t first, std::uint64_t fibers,
     const std::uint64_t entries = level.begin(first + tile.fibers + 1) - tile.first_entry;
     if (entries > shape.entries()) break;
     longest = std::max(longest, entries - tile.entries);
-    tile.entries = static_cast<std::uint32_t>(entries);
+    tile.entries = static_cast<std::uint16_t>(entries);
   }
   tile.flags = depth_flags(longest);
   return tile;
@@ -69,6 +69,7 @@ void shorten(Tile& tile, std::span<const Index> indices, std::uint16_t* short_in
   std::array<std::uint32_t, 4> starts{};
   if (!find_windows(indices, starts)) return;
   tile.flags |= Tile::has_short_indices;
+  if (!indices.empty()) tile.highest_index = static_cast<std::uint32_t>(std::ranges::max(indices));
   for (std::uint32_t window = 0; window < starts.size(); ++window) {
     tile.windows[window] = starts[window] - (window << window_bits);
   }

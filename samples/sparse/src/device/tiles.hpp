@@ -21,9 +21,10 @@ struct Tile {
   std::array<std::uint32_t, 4> windows{};
   std::uint64_t first_entry = 0;
   std::uint64_t first_fiber = 0;
-  std::uint32_t entries = 0;
-  std::uint32_t fibers = 0;
-  std::uint32_t piece = 0;  ///< Where a piece leaves its sum.
+  std::uint16_t entries = 0;
+  std::uint16_t fibers = 0;
+  std::uint32_t highest_index = 0;  ///< Set only with short indices.
+  std::uint32_t piece = 0;          ///< Where a piece leaves its sum.
   std::uint32_t flags = 0;
 };
 

@@ -48,7 +48,7 @@ class Iteration {
 
   /// As of the last `restart` or `run`.
   [[nodiscard]] const State& state() const { return state_; }
-  [[nodiscard]] std::vector<Real> read_x() const { return x_.read(0, length_); }
+  void read_x(std::span<Real> to) const { x_.read_into(0, to); }
 
  private:
   static constexpr std::size_t pack_lanes = 16 / sizeof(Real);

@@ -12,18 +12,25 @@ namespace {
 /// The power of two to divide b by so that r . z starts near 1. The iteration's dot products then
 /// stay in range whatever the units of A and b. Empty if b is zero.
 std::optional<int> scale_exponent(const ValueArray& b, std::span<const double> diagonal) {
-  std::optional<int> exponent;
+  double largest_part = 0;
   for (std::size_t row = 0; row < b.size(); ++row) {
     const Value value = b[row];
     if (!is_finite(value)) {
       refuse("the right-hand side is not finite: row {} holds {}", row + 1, describe(value));
     }
-    if (value == Value()) continue;
-    const double size = std::max(std::abs(value.real()), std::abs(value.imag()));
-    const int own = std::ilogb(size) - std::ilogb(diagonal[row]) / 2;
-    exponent = std::max(exponent.value_or(own), own);
+    largest_part = std::max({largest_part, std::abs(value.real()), std::abs(value.imag())});
   }
-  return exponent;
+  if (largest_part == 0) return std::nullopt;
+  const auto [least, most] = std::ranges::minmax(diagonal);
+  return std::ilogb(largest_part) - (std::ilogb(least) + std::ilogb(most)) / 4;
+}
+
+/// Multiplies by 2^exponent, in two steps because that power may itself be out of range.
+template <class Real>
+void scale(std::span<Real> parts, int exponent) {
+  const double first = std::ldexp(1.0, exponent / 2);
+  const double second = std::ldexp(1.0, exponent - exponent / 2);
+  for (Real& part : parts) part = static_cast<Real>(part * first * second);
 }
 
 /// Steers an `Iteration` until the true residual is small enough, or cannot become so.
@@ -108,7 +115,7 @@ void solve_in_place(const Device& device, const DeviceTensor& matrix,
   for (const double value : diagonal) {
     for (std::size_t part = 0; part < parts_per_row; ++part) inverse_diagonal.push_back(1 / value);
   }
-  for (Real& part : parts) part = std::ldexp(part, -exponent);
+  scale(parts, -exponent);
 
   const std::uint64_t usual_limit =
       std::clamp<std::uint64_t>(10 * diagonal.size(), 1000, largest(Width::u32));
@@ -116,8 +123,8 @@ void solve_in_place(const Device& device, const DeviceTensor& matrix,
   solution.status =
       Steering(iteration, options.max_iterations.value_or(usual_limit), options, solution).run();
 
-  std::ranges::transform(iteration.read_x(), parts.begin(),
-                         [exponent](Real part) { return std::ldexp(part, exponent); });
+  iteration.read_x(parts);
+  scale(parts, exponent);
   if (solution.converged() &&
       !std::ranges::all_of(parts, [](Real part) { return is_finite(part); })) {
     solution.status = SolveStatus::overflow;
