@@ -82,7 +82,9 @@ const std::vector<Symbol> grammar = {
       "if ($c && s->fuel-- > 0) goto $L;", "if ($c && $c) return;", "$X"},
      {"$s", "if ($c) {\n$B}", "if ($c) {\n$B} else {\n$B}",
       "for (@I = 0; @I < (uint)$e % 5; ++@I) {\n$W}", "for (@I = 0; @I < 3; ++@I) {\n$W}",
-      "while ($c && s->fuel-- > 0) {\n$W}", "do {\n$W} while ($c && s->fuel-- > 0);",
+      "while ($c && s->fuel-- > 0) {\n$W}",
+      "@I = $e;\ndo {\n$v = FIELD(@P, @T, @I);\n} while (++@I % 4 != 0 && $c);",
+      "do {\n$W} while ($c && s->fuel-- > 0);",
       "switch ((uint)$e % 7) {\ncase 0:\n$Bcase 2:\n$Bbreak;\ncase 3:\ncase 6:\n$Bbreak;\n"
       "default:\n$s\n}"}},
 };

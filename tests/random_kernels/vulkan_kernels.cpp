@@ -96,9 +96,9 @@ TEST_CASE("a long loop gives the right result or an error, never a wrong result"
 TEST_CASE("a work-item that leaves a loop early keeps its values") {
   for_each_program([](const Device& device, const Program& program) {
     const auto out = device.zeros<int>(8);
-    device.queue().launch(program.kernel("first_above"), Range(8).group(8),
-                          device.upload(std::vector{2, 3, 5, 7, 11}), out);
-    CHECK(out.read() == std::vector{2, 2, 3, 5, 5, 7, 7, 11});
+    device.queue().launch(program.kernel("sum_of_first_above"), Range(8).group(8),
+                          device.upload(std::vector{2, 3, 5, 7, 11, 13}), out, 2);
+    CHECK(out.read() == std::vector{5, 5, 8, 12, 12, 18, 18, 24});
   });
 }
 

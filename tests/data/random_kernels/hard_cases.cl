@@ -10,15 +10,19 @@ kernel void long_loop(global uint* x, uint count) {
   x[get_global_id(0)] = value;
 }
 
-// Neighbours leave the loop at different times, each with the value that it loaded last.
-kernel void first_above(global const int* sorted, global int* out) {
+// Neighbours leave the inner loop at different times, each with the value that it loaded last.
+kernel void sum_of_first_above(global const int* sorted, global int* out, int rounds) {
   const int limit = get_global_id(0);
-  int value;
+  int value, sum = 0;
 #pragma unroll 1
-  do {
-    value = *sorted++;
-  } while (value <= limit);
-  out[limit] = value;
+  for (int round = 0; round < rounds; ++round) {
+#pragma unroll 1
+    do {
+      value = *sorted++;
+    } while (value <= limit);
+    sum += value;
+  }
+  out[limit] = sum;
 }
 
 #define FUSED(T)                                                  \

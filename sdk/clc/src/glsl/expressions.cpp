@@ -222,6 +222,7 @@ std::string Expressions::as_signed(const Value* value) const {
   const Type* type = value->getType();
   const unsigned spare = (is_long(type) ? 64 : 32) - type->getIntegerBitWidth();
   if (spare == 0) return call_text(signed_type(type), use(value));
+  if (type->isIntegerTy(1)) return "(-int(" + use(value) + "))";
   const std::string shift = std::to_string(spare);
   return "(" + call_text(signed_type(type), as_unsigned(value) + " << " + shift) + " >> " + shift +
          ")";

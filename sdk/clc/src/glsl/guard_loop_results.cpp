@@ -10,8 +10,9 @@ namespace kiln::clc::glsl {
 void guard_loop_results(Program& program) {
   if (!Device(program.request).lavapipe) return;
   for (const backend::KernelInfo& kernel : program.binary.kernels) {
+    // A test that an outer loop had already made would be optimised away.
     program.function(kernel).addFnAttr(loop_prologue_attribute,
-                                       std::string("if (bool") + opaque_zero_code + ") break;");
+                                       "if (launch.dimensions == 4u + $0) break;");
   }
 }
 

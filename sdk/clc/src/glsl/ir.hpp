@@ -35,8 +35,9 @@ llvm::Value* opaque_zero(Builder& builder, Type* type);
 void declare(llvm::Function& kernel, const std::string& line);
 std::string declarations(const llvm::Function& kernel);
 
-/// Attributes of a kernel: a statement that starts each pass through each of its loops, and one
-/// that ends its `main`, whichever way the kernel leaves.
+/// Attributes of a kernel: a statement that starts each pass through each of its loops, with a
+/// different number for `$0` in each, and one that ends its `main`, whichever way the kernel
+/// leaves.
 inline constexpr const char* loop_prologue_attribute = "glsl-loop-prologue";
 inline constexpr const char* epilogue_attribute = "glsl-epilogue";
 

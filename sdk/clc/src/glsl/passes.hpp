@@ -31,7 +31,7 @@ void expand_operations(Program& program);
 /// Replaces struct and array values with their members.
 void split_aggregates(Program& program);
 
-/// Makes every pointer that is loaded or stored a 64-bit integer, so no vector holds pointers.
+/// Makes every pointer that is loaded or stored a 64-bit integer, and splits pointer vectors.
 void store_pointers_as_integers(Program& program);
 
 /// Marks each access to global memory as read-only or coherent, where it is.

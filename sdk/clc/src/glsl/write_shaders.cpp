@@ -37,9 +37,12 @@ class BodyWriter {
     return line(depth, head + " {") + body + line(depth, "}");
   }
 
-  std::string attribute_line(unsigned depth, const char* attribute) const {
-    const StringRef text = kernel_.getFnAttribute(attribute).getValueAsString();
-    return text.empty() ? "" : line(depth, text.str());
+  std::string attribute_line(unsigned depth, const char* attribute) {
+    std::string text = kernel_.getFnAttribute(attribute).getValueAsString().str();
+    if (const std::size_t slot = text.find("$0"); slot != std::string::npos) {
+      text.replace(slot, 2, std::to_string(serial_++) + "u");
+    }
+    return text.empty() ? "" : line(depth, text);
   }
 
   static bool outlives_block(const Instruction& instruction) {
@@ -107,7 +110,7 @@ class BodyWriter {
       std::string source = expressions_.use(value);
       const auto* other = dyn_cast<PHINode>(value);
       if (other != nullptr && other->getParent() == &to && other->comesBefore(&phi)) {
-        const std::string saved = "old" + std::to_string(saved_++);
+        const std::string saved = "old" + std::to_string(serial_++);
         saves += line(depth,
                       (Twine(glsl_type(phi.getType())) + " " + saved + " = " + source + ";").str());
         source = saved;
@@ -131,7 +134,7 @@ class BodyWriter {
   Expressions expressions_;
   Structure structure_;
   DenseMap<const BasicBlock*, unsigned> flags_;
-  unsigned saved_ = 0;
+  unsigned serial_ = 0;
 };
 
 /// The head of `prelude.glsl`, and those of its sections that `code` needs.

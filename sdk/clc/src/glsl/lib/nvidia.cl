@@ -15,6 +15,9 @@ BUILTIN float exp(float x) { return exponential(x, M_LOG2E_F, 0x1.4ae0cp-26f); }
 BUILTIN float exp10(float x) { return exponential(x, LOG2_10_F, 0x1.2f346ep-24f); }
 BUILTIN float exp2(float x) { return __glsl_exp2(x); }
 
+// The driver's compiler fails on the common library's version.
+BUILTIN float convert_float_rtz(long x) { return flip(convert_float_rtz(abs(x)), x >> 32); }
+
 float __kiln_float_from_half(ushort bits) { return __glsl_unpack_half(bits); }
 
 ushort __kiln_half_from_float(float value, Rounding rounding) {
