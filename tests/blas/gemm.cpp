@@ -124,6 +124,18 @@ TEST_CASE("gemm works in parts when its workspace is small, and in passes when k
   for_each_library<float>(body, {.gemm_kernel = GemmKernel::tiled, .workspace_bytes = 20'000});
 }
 
+TEST_CASE_TEMPLATE("gemm takes a single row or column", T, float, std::complex<float>) {
+  for_each_library<T>([](const Library<T>& blas, const Queue& queue) {
+    for (unsigned seed = 0; seed < rounds(24); ++seed) {
+      CAPTURE(seed);
+      Draw draw(queue, type_of<T>, seed);
+      const Index side = draw.size(100);
+      check_gemm(blas, queue, draw,
+                 {seed % 4 < 2 ? 1 : side, seed % 4 < 2 ? side : 1, draw.size(100)});
+    }
+  });
+}
+
 TEST_CASE("a recorded gemm keeps its scratch copies") {
   const auto body = [](const Library<float>& blas, const Queue& queue) {
     const Device device = queue.device();

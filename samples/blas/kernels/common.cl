@@ -100,3 +100,8 @@ typedef struct {
 INLINE long position(Place at, long row, long column, long batch) {
   return at.first + row * at.row + column * at.column + batch * at.batch;
 }
+
+// NVIDIA's OpenCL computes get_global_id in 32 bits.
+INLINE long item_id(int dimension) {
+  return get_group_id(dimension) * (long)get_local_size(dimension) + get_local_id(dimension);
+}

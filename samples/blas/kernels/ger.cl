@@ -2,8 +2,8 @@
 // row, and loads them all before it stores any, so that the loads overlap.
 kernel void ger(long m, long n, number alpha, global const number* x, Place x_at, int conjugate_x,
                 global const number* y, Place y_at, int conjugate_y, global number* a, Place a_at) {
-  const long row = get_global_id(0);
-  const long first = get_global_id(1) * COLUMNS;
+  const long row = item_id(0);
+  const long first = item_id(1) * COLUMNS;
   if (row >= m) return;
   const number left = scaled(alpha, conjugate_if(conjugate_x, x[position(x_at, row, 0, 0)]));
 

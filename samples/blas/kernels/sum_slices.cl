@@ -2,9 +2,9 @@
 // same bits. With no slices, C = beta C.
 kernel void sum_slices(long m, long n, int slices, number alpha, global const number* parts,
                        Place parts_at, number beta, global number* c, Place c_at) {
-  const long row = get_global_id(0);
-  const long column = get_global_id(1);
-  const long batch = get_global_id(2);
+  const long row = item_id(0);
+  const long column = item_id(1);
+  const long batch = item_id(2);
   if (row >= m || column >= n) return;
 
   parts += position(parts_at, row, column, batch * slices);

@@ -88,22 +88,26 @@ void multiply_whole(Context& context, const Queue& queue, const Product& product
   multiply_tiled(context, queue, product, choose_tiled(context, product.c, false));
 }
 
-/// Whether scratch copies of all three operands would pass the limit.
-bool exceeds_workspace(const Context& context, const Product& product) {
+/// Whether scratch copies of all three operands would pass their limit, or the groups the 65,535
+/// that a CUDA C++ kernel may have in its second and third dimension.
+bool is_too_large(const Context& context, const Product& product) {
+  constexpr Index most_groups = 65535;
+  const Block& c = product.c;
+  if (c.count > most_groups || c.columns / 32 > most_groups) return true;
+
   const DeviceInfo& info = context.device.info();
   const std::uint64_t limit =
       context.options.workspace_bytes.value_or(std::min(info.memory / 16, info.max_allocation / 2));
-  const Block& c = product.c;
   const Index elements = (c.rows + c.columns) * product.depth() + c.rows * c.columns;
   return elements > static_cast<Index>(limit / context.type.size) / c.count;
 }
 
-/// Halves the product until its scratch copies fit. The cuts fall between tiles.
+/// Halves the product until it is small enough. The cuts fall between tiles.
 void multiply_in_parts(Context& context, const Queue& queue, const Product& whole) {
   constexpr Index cut_step = 256;
   const auto& [alpha, a, b, beta, c] = whole;
   const Index longest = c.count > 1 ? c.count : std::max(c.rows, c.columns);
-  if (!exceeds_workspace(context, whole) || (c.count == 1 && longest <= cut_step)) {
+  if (!is_too_large(context, whole) || (c.count == 1 && longest <= cut_step)) {
     return multiply_whole(context, queue, whole);
   }
   const Index half = round_up(longest / 2, c.count > 1 ? 1 : cut_step);
@@ -176,6 +180,13 @@ void gemm(Context& context, const Queue& queue, Number alpha, const Block& a, co
     return gemm(context, queue, alpha, b.transposed(), a.transposed(), beta, c.transposed());
   }
   if (alpha.is(0) || a.empty()) return scale_output(context, queue, beta, c);
+
+  if (context.options.gemm_kernel == GemmKernel::automatic && c.count == 1) {
+    if (c.columns == 1 && !b.conjugate) return gemv(context, queue, alpha, a, b, beta, c);
+    if (c.rows == 1 && !a.conjugate) {
+      return gemv(context, queue, alpha, b.transposed(), a.transposed(), beta, c.transposed());
+    }
+  }
 
   // A long k is taken in passes. On a CPU, a pass's columns of one tile fit in the cache.
   const Index deepest = context.lockstep ? longest_loop : 512;

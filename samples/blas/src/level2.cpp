@@ -31,7 +31,7 @@ GemvPlan plan_by_rows(const Context& context, const Block& a, const Block& x) {
 
 GemvPlan plan_by_columns(const Context& context, const Block& a) {
   const Index strips = divide_up(a.rows, strip_of(context) * context.pack);
-  const Index widest = std::max<Index>(32, context.team / a.columns);
+  const Index widest = std::max<Index>(16, context.team / a.columns);
   const Index width = width_for(context, std::min(strips, widest));
   return {"gemv_by_columns", context.has_packed_columns(a), width, divide_up(strips, width),
           context.team / width};
@@ -39,7 +39,7 @@ GemvPlan plan_by_columns(const Context& context, const Block& a) {
 
 /// The columns in a slice: few enough that the teams occupy the device and their loops stay short.
 Index share_of(const Context& context, const GemvPlan& plan, Index columns) {
-  const Index slices = divide_up(context.units * (context.lockstep ? 32 : 4), plan.teams);
+  const Index slices = std::max<Index>(1, context.units * (context.lockstep ? 16 : 4) / plan.teams);
   const Index steps = divide_up(columns, slices * plan.step_columns);
   const Index fewest_steps = context.lockstep ? 16 : 256;
   return plan.step_columns * std::clamp(steps, fewest_steps, longest_loop / context.pack);
