@@ -37,8 +37,7 @@ void check_gemm(const Library<T>& blas, const Queue& queue, Draw& draw, const Ge
   c.check(k);
 }
 
-template <class T>
-void check_random_shapes(const Library<T>& blas, const Queue& queue) {
+constexpr auto check_random_shapes = []<class T>(const Library<T>& blas, const Queue& queue) {
   for (unsigned seed = 0; seed < rounds(24); ++seed) {
     CAPTURE(seed);
     Draw draw(queue, type_of<T>, seed);
@@ -49,7 +48,7 @@ void check_random_shapes(const Library<T>& blas, const Queue& queue) {
     // An odd k keeps the operands from being read in place, which would take further programs.
     check_gemm(blas, queue, draw, {side(), side(), seed % 8 == 7 ? 0 : k | 1, count});
   }
-}
+};
 
 /// Whole tiles of aligned operands, which a GPU reads where they lie.
 template <class T>
@@ -65,27 +64,27 @@ void check_layouts(const Library<T>& blas, const Queue& queue, Index m, Index n,
 
 }  // namespace
 
-TEST_CASE_TEMPLATE("gemm's direct kernel agrees with OpenBLAS", T, BLAS_TYPES) {
-  for_each_library<T>(check_random_shapes<T>, {GemmKernel::direct});
+TEST_CASE("gemm's direct kernel agrees with OpenBLAS") {
+  for_each_type(check_random_shapes, {GemmKernel::direct});
 }
 
-TEST_CASE_TEMPLATE("gemm's tiled kernel agrees with OpenBLAS", T, BLAS_TYPES) {
-  for_each_library<T>(check_random_shapes<T>, {GemmKernel::tiled});
+TEST_CASE("gemm's tiled kernel agrees with OpenBLAS") {
+  for_each_type(check_random_shapes, {GemmKernel::tiled});
 }
 
-TEST_CASE_TEMPLATE("gemm reads whole tiles in every layout", T, BLAS_TYPES) {
-  const auto body = [](const Library<T>& blas, const Queue& queue) {
+TEST_CASE("gemm reads whole tiles in every layout") {
+  const auto body = []<class T>(const Library<T>& blas, const Queue& queue) {
     if (!std::is_same_v<T, float> && !queue.device().info().is_gpu() && !test::thorough()) {
       return test::skip("each layout is a program; KILN_TEST_THOROUGH=1 builds them in all types");
     }
     check_layouts(blas, queue, 128, 256, 48);
     check_layouts(blas, queue, 128, 128, 400);
   };
-  for_each_library<T>(body, {GemmKernel::tiled});
+  for_each_type(body, {GemmKernel::tiled});
 }
 
-TEST_CASE_TEMPLATE("gemm's large tiles agree with OpenBLAS", T, BLAS_TYPES) {
-  for_each_library<T>([](const Library<T>& blas, const Queue& queue) {
+TEST_CASE("gemm's large tiles agree with OpenBLAS") {
+  for_each_type([]<class T>(const Library<T>& blas, const Queue& queue) {
     if (!queue.device().info().is_gpu()) return test::skip("a CPU has one set of tiles");
     // A batch occupies the device as a large matrix does.
     Draw tidy(queue, type_of<T>, 0);
@@ -124,8 +123,8 @@ TEST_CASE("gemm works in parts when its workspace is small, and in passes when k
   for_each_library<float>(body, {.gemm_kernel = GemmKernel::tiled, .workspace_bytes = 20'000});
 }
 
-TEST_CASE_TEMPLATE("gemm takes a single row or column", T, float, std::complex<float>) {
-  for_each_library<T>([](const Library<T>& blas, const Queue& queue) {
+TEST_CASE("gemm takes a single row or column") {
+  for_each_type([]<class T>(const Library<T>& blas, const Queue& queue) {
     for (unsigned seed = 0; seed < rounds(24); ++seed) {
       CAPTURE(seed);
       Draw draw(queue, type_of<T>, seed);

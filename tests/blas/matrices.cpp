@@ -3,8 +3,8 @@
 
 namespace kiln::blas::testing {
 
-TEST_CASE_TEMPLATE("gemv agrees with OpenBLAS", T, BLAS_TYPES) {
-  for_each_library<T>([](const Library<T>& blas, const Queue& queue) {
+TEST_CASE("gemv agrees with OpenBLAS") {
+  for_each_type([]<class T>(const Library<T>& blas, const Queue& queue) {
     for (unsigned seed = 0; seed < rounds(48); ++seed) {
       CAPTURE(seed);
       Draw draw(queue, type_of<T>, seed);
@@ -28,8 +28,8 @@ TEST_CASE_TEMPLATE("gemv agrees with OpenBLAS", T, BLAS_TYPES) {
   });
 }
 
-TEST_CASE_TEMPLATE("ger agrees with OpenBLAS", T, BLAS_TYPES) {
-  for_each_library<T>([](const Library<T>& blas, const Queue& queue) {
+TEST_CASE("ger agrees with OpenBLAS") {
+  for_each_type([]<class T>(const Library<T>& blas, const Queue& queue) {
     for (unsigned seed = 0; seed < rounds(24); ++seed) {
       CAPTURE(seed);
       Draw draw(queue, type_of<T>, seed);
@@ -48,8 +48,8 @@ TEST_CASE_TEMPLATE("ger agrees with OpenBLAS", T, BLAS_TYPES) {
   });
 }
 
-TEST_CASE_TEMPLATE("matrix copies and transposes agree with OpenBLAS", T, BLAS_TYPES) {
-  for_each_library<T>([](const Library<T>& blas, const Queue& queue) {
+TEST_CASE("matrix copies and transposes agree with OpenBLAS") {
+  for_each_type([]<class T>(const Library<T>& blas, const Queue& queue) {
     for (unsigned seed = 0; seed < rounds(24); ++seed) {
       CAPTURE(seed);
       Draw draw(queue, type_of<T>, seed);

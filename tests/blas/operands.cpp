@@ -1,6 +1,7 @@
 #include "operands.hpp"
 
 #include <cmath>
+#include <future>
 
 namespace kiln::blas::testing {
 namespace {
@@ -40,6 +41,23 @@ std::vector<Wide> read_wide(const RawBuffer& buffer) {
 }
 
 }  // namespace
+
+void for_each_device_and_type(const std::function<void(const Device&, Type)>& body) {
+  const auto run = [&](const Device& device, Type type) {
+    INFO(type.name(), " on ", device.info().selector);
+    if (type.scalar == Scalar::f64 && !device.info().fp64) return test::skip("no doubles");
+    CHECK_NOTHROW(body(device, type));
+  };
+  std::vector<std::future<void>> runs;
+  for (const Device& device : test::devices()) {
+    const auto policy = device.info().is_gpu() ? std::launch::async : std::launch::deferred;
+    for (const Type type :
+         {type_of<float>, type_of<double>, type_of<std::complex<float>>, type_of<Wide>}) {
+      runs.push_back(std::async(policy, run, device, type));
+    }
+  }
+  for (std::future<void>& one : runs) one.get();
+}
 
 double error_bound(Type type, Index terms) {
   // Rounding errors of random signs grow as a random walk: each of the `terms` additions errs by

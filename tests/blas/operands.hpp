@@ -13,8 +13,6 @@ namespace kiln::blas::testing {
 
 using Wide = std::complex<double>;
 
-#define BLAS_TYPES float, double, std::complex<float>, std::complex<double>
-
 template <class T>
 constexpr bool is_complex = type_of<T>.lanes == 2;
 
@@ -24,6 +22,24 @@ void for_each_library(const Body& body, const Options& options = {}) {
   test::for_each_device([&](const Device& device) {
     if (type_of<T>.scalar == Scalar::f64 && !device.info().fp64) return test::skip("no doubles");
     body(Library<T>(device, options), device.queue());
+  });
+}
+
+/// Calls `body` for each device and element type. Most of its time goes on compiling, so the calls
+/// for GPUs run at once, which also tests that threads can share a device.
+void for_each_device_and_type(const std::function<void(const Device&, Type)>& body);
+
+/// Runs a generic `body(library, queue)` on every device, in every type.
+template <class Body>
+void for_each_type(const Body& body, const Options& options = {}) {
+  for_each_device_and_type([&](const Device& device, Type type) {
+    const auto run_if_wanted = [&]<class T>(T) {
+      if (type == type_of<T>) body(Library<T>(device, options), device.create_queue());
+    };
+    run_if_wanted(float{});
+    run_if_wanted(double{});
+    run_if_wanted(std::complex<float>{});
+    run_if_wanted(std::complex<double>{});
   });
 }
 
@@ -130,6 +146,3 @@ unsigned rounds(unsigned usual);
 inline const double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
 }  // namespace kiln::blas::testing
-
-TYPE_TO_STRING(std::complex<float>);
-TYPE_TO_STRING(std::complex<double>);

@@ -6,8 +6,8 @@
 
 namespace kiln::blas::testing {
 
-TEST_CASE_TEMPLATE("axpy, scal and copy agree with OpenBLAS", T, BLAS_TYPES) {
-  for_each_library<T>([](const Library<T>& blas, const Queue& queue) {
+TEST_CASE("axpy, scal and copy agree with OpenBLAS") {
+  for_each_type([]<class T>(const Library<T>& blas, const Queue& queue) {
     for (unsigned seed = 0; seed < rounds(30); ++seed) {
       CAPTURE(seed);
       Draw draw(queue, type_of<T>, seed);
@@ -43,9 +43,9 @@ TEST_CASE("an input with an increment of 0 repeats one element") {
   });
 }
 
-TEST_CASE_TEMPLATE("reductions agree with OpenBLAS", T, BLAS_TYPES) {
-  using Real = typename Library<T>::Real;
-  for_each_library<T>([](const Library<T>& blas, const Queue& queue) {
+TEST_CASE("reductions agree with OpenBLAS") {
+  for_each_type([]<class T>(const Library<T>& blas, const Queue& queue) {
+    using Real = typename Library<T>::Real;
     for (unsigned seed = 0; seed < rounds(24); ++seed) {
       CAPTURE(seed);
       Draw draw(queue, type_of<T>, seed);
@@ -71,10 +71,10 @@ TEST_CASE_TEMPLATE("reductions agree with OpenBLAS", T, BLAS_TYPES) {
   });
 }
 
-TEST_CASE_TEMPLATE("nrm2 neither overflows nor underflows", T, BLAS_TYPES) {
-  using Real = typename Library<T>::Real;
-  using Limits = std::numeric_limits<Real>;
-  for_each_library<T>([](const Library<T>& blas, const Queue& queue) {
+TEST_CASE("nrm2 neither overflows nor underflows") {
+  for_each_type([]<class T>(const Library<T>& blas, const Queue& queue) {
+    using Real = typename Library<T>::Real;
+    using Limits = std::numeric_limits<Real>;
     const auto norm = [&](const std::vector<T>& x) {
       return blas.nrm2(queue, queue.device().upload(x));
     };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <future>
 
 #include "bench.hpp"
 #include "workload.hpp"
@@ -60,11 +61,16 @@ class Match {
   void play() const {
     const DeviceInfo& info = ours_.queue.device().info();
     const std::int64_t shrink = run_.quick ? 32 : info.is_gpu() ? 1 : 4;
-    for (const Workload& workload : single_workloads(shrink)) measure(workload);
-    measure_mean(awkward_workloads(shrink));
+    std::vector<Workload> single = single_workloads(shrink);
     if (peer_.name == "cuBLAS" && info.fp64) {
-      measure({Routine::gemm, 4096 / shrink, 4096 / shrink, 4096 / shrink, false, false, true});
+      single.push_back(
+          {Routine::gemm, 4096 / shrink, 4096 / shrink, 4096 / shrink, false, false, true});
     }
+    const std::vector<Workload> awkward = awkward_workloads(shrink);
+
+    if (info.is_gpu()) build_at_once({single, awkward});
+    for (const Workload& workload : single) measure(workload);
+    measure_mean(awkward);
   }
 
  private:
@@ -74,6 +80,23 @@ class Match {
         .unit = unit,
         .baseline_name = peer_.name,
         .better = Better::higher};
+  }
+
+  /// Compiling GEMM's kernels one after another would take most of the run.
+  void build_at_once(std::initializer_list<std::vector<Workload>> lists) const {
+    const auto call = [&](const Workload& workload) {
+      ours_.call(workload, make_operands(ours_.queue.device(), workload));
+    };
+    std::vector<std::future<void>> calls;
+    for (const std::vector<Workload>& workloads : lists) {
+      for (const Workload& workload : workloads) {
+        if (workload.routine != Routine::gemm || !run_.wants(row(workload.name(), "").name))
+          continue;
+        calls.push_back(std::async(std::launch::async, call, workload));
+      }
+    }
+    for (std::future<void>& one : calls) one.get();
+    ours_.queue.finish();
   }
 
   std::optional<Result> measure(const Workload& workload, bool needed = false) const {
