@@ -25,7 +25,6 @@
   X(vkCmdBindPipeline)                  \
   X(vkCmdCopyBuffer)                    \
   X(vkCmdDispatch)                      \
-  X(vkCmdExecuteCommands)               \
   X(vkCmdFillBuffer)                    \
   X(vkCmdPipelineBarrier)               \
   X(vkCmdPushConstants)                 \
@@ -60,7 +59,9 @@
   X(vkGetQueryPoolResults)              \
   X(vkGetSemaphoreCounterValue)         \
   X(vkMapMemory)                        \
+  X(vkQueueBindSparse)                  \
   X(vkQueueSubmit)                      \
+  X(vkQueueWaitIdle)                    \
   X(vkResetCommandPool)                 \
   X(vkResetQueryPool)                   \
   X(vkWaitSemaphores)

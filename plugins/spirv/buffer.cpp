@@ -1,5 +1,7 @@
 #include "buffer.hpp"
 
+#include <fmt/core.h>
+
 #include <kiln/backend/opencl_c.hpp>
 
 namespace kiln::spirv {
@@ -12,26 +14,64 @@ constexpr std::uint64_t pinned_alignment = 128;
 
 Buffer::Buffer(Context& context, std::uint64_t bytes, MemoryKind kind) : bytes_(bytes) {
   const Api& api = context.api;
-  if (bytes > context.physical.info.max_allocation) {
-    throw Error(ErrorCode::out_of_memory,
-                "cannot allocate " + std::to_string(bytes) + " bytes: one Vulkan buffer holds " +
-                    std::to_string(context.physical.info.max_allocation) + " here; use several");
+  const PhysicalDevice& device = context.physical;
+  const bool in_pieces = bytes > device.max_memory_object;
+  const std::uint64_t most = kind == MemoryKind::host
+                                 ? std::min(device.max_memory_object, device.info.max_allocation)
+                                 : device.info.max_allocation;
+  if (bytes > most) {
+    throw Error(
+        ErrorCode::out_of_memory,
+        fmt::format("cannot allocate {} bytes: one Vulkan buffer holds {} here; use several", bytes,
+                    most));
   }
+  const std::array families{device.queue_family, device.transfer_family.value_or(0)};
   const VkBufferCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+      .flags = in_pieces ? VkBufferCreateFlags{VK_BUFFER_CREATE_SPARSE_BINDING_BIT} : 0,
       .size = bytes,
       .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
                VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
-               VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT};
+               VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT,
+      .sharingMode =
+          device.transfer_family ? VK_SHARING_MODE_CONCURRENT : VK_SHARING_MODE_EXCLUSIVE,
+      .queueFamilyIndexCount = families.size(),
+      .pQueueFamilyIndices = families.data()};
   buffer_ = KILN_VULKAN_CREATE(api, Buffer, info);
   VkMemoryRequirements wanted{};
   api.vkGetBufferMemoryRequirements(api.device, handle(), &wanted);
-  memory_.emplace(context.allocator(kind), wanted);
-  check(api.vkBindBufferMemory(api.device, handle(), memory_->memory(), memory_->offset()),
-        "vkBindBufferMemory");
+  if (in_pieces) {
+    bind_in_pieces(context, wanted);
+  } else {
+    const auto& memory = memory_.emplace_back(context.allocator(kind), wanted);
+    check(api.vkBindBufferMemory(api.device, handle(), memory.memory(), memory.offset()),
+          "vkBindBufferMemory");
+  }
   const VkBufferDeviceAddressInfo which{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
                                         .buffer = handle()};
   address_ = api.vkGetBufferDeviceAddress(api.device, &which);
+}
+
+void Buffer::bind_in_pieces(Context& context, VkMemoryRequirements wanted) {
+  // Equal pieces are all too large to share a block, so each starts one, which aligns it.
+  const std::uint64_t total = wanted.size;
+  const std::uint64_t pieces = total / (context.physical.max_memory_object / 2) + 1;
+  const std::uint64_t piece = backend::align_up(total / pieces + 1, wanted.alignment);
+  std::vector<VkSparseMemoryBind> binds;
+  for (std::uint64_t at = 0; at < total; at += piece) {
+    wanted.size = std::min(piece, total - at);
+    const auto& memory = memory_.emplace_back(context.allocator(MemoryKind::device), wanted);
+    binds.push_back({at, wanted.size, memory.memory(), memory.offset()});
+  }
+  const VkSparseBufferMemoryBindInfo whole{handle(), static_cast<std::uint32_t>(binds.size()),
+                                           binds.data()};
+  const VkBindSparseInfo info{
+      .sType = VK_STRUCTURE_TYPE_BIND_SPARSE_INFO, .bufferBindCount = 1, .pBufferBinds = &whole};
+  const std::shared_ptr<HardwareQueue> queue = context.take_hardware_queue();
+  const std::scoped_lock lock(queue->mutex);
+  check(context.api.vkQueueBindSparse(queue->handle, 1, &info, VK_NULL_HANDLE),
+        "vkQueueBindSparse");
+  check(context.api.vkQueueWaitIdle(queue->handle), "vkQueueWaitIdle");
 }
 
 void* PinnedMemory::allocate(Context& context, std::uint64_t bytes) {

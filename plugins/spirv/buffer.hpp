@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kiln/backend/interfaces.hpp>
+#include <list>
 #include <map>
 #include <optional>
 #include <shared_mutex>
@@ -18,13 +19,15 @@ class Buffer final : public backend::Buffer {
   [[nodiscard]] VkDeviceAddress address() const { return address_; }
   [[nodiscard]] std::uint64_t size() const { return bytes_; }
   /// Null for device memory.
-  [[nodiscard]] std::byte* mapped() const { return memory_->mapped(); }
+  [[nodiscard]] std::byte* mapped() const { return memory_.front().mapped(); }
   [[nodiscard]] backend::NativeHandle native_handle() const override {
     return reinterpret_cast<std::uint64_t>(handle());
   }
 
  private:
-  std::optional<Allocator::Allocation> memory_;
+  void bind_in_pieces(Context& context, VkMemoryRequirements wanted);
+
+  std::list<Allocator::Allocation> memory_;
   Owned<VkBuffer> buffer_;
   VkDeviceAddress address_ = 0;
   std::uint64_t bytes_;

@@ -20,15 +20,18 @@ Api create_device(const Instance& instance, const PhysicalDevice& device) {
   FeatureChain features(device.extensions);
   features.enable(device.target.features);
   const std::array<float, most_hardware_queues> priorities{};
-  const VkDeviceQueueCreateInfo queues{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-                                       .queueFamilyIndex = device.queue_family,
-                                       .queueCount = hardware_queue_count(device),
-                                       .pQueuePriorities = priorities.data()};
+  std::vector<VkDeviceQueueCreateInfo> queues;
+  const auto ask_for = [&](std::uint32_t family, std::uint32_t count) {
+    queues.push_back(
+        {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, family, count, priorities.data()});
+  };
+  ask_for(device.queue_family, hardware_queue_count(device));
+  if (device.transfer_family) ask_for(*device.transfer_family, 1);
   const VkDeviceCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
       .pNext = features.head(),
-      .queueCreateInfoCount = 1,
-      .pQueueCreateInfos = &queues,
+      .queueCreateInfoCount = static_cast<std::uint32_t>(queues.size()),
+      .pQueueCreateInfos = queues.data(),
       .enabledExtensionCount = static_cast<std::uint32_t>(features.extension_names().size()),
       .ppEnabledExtensionNames = features.extension_names().data()};
   return {instance, device.handle, info};
@@ -44,7 +47,12 @@ Context::Context(const Instance& instance, const PhysicalDevice& device)
       host_(api, device.memory, MemoryKind::host) {
   for (std::uint32_t index = 0; index < hardware_queue_count(device); ++index) {
     auto& queue = hardware_queues_.emplace_back(std::make_shared<HardwareQueue>());
-    api.vkGetDeviceQueue(api.device, device.queue_family, index, &queue->handle);
+    queue->family = device.queue_family;
+    api.vkGetDeviceQueue(api.device, queue->family, index, &queue->handle);
+  }
+  if (device.transfer_family) {
+    transfer_queue_.family = *device.transfer_family;
+    api.vkGetDeviceQueue(api.device, transfer_queue_.family, 0, &transfer_queue_.handle);
   }
 }
 

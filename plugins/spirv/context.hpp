@@ -16,6 +16,7 @@ class Buffer;
 /// One `VkQueue`. Kiln's queues share these once there are more of them.
 struct HardwareQueue {
   VkQueue handle = VK_NULL_HANDLE;
+  std::uint32_t family = 0;
   std::mutex mutex;  ///< Held while submitting.
 };
 
@@ -43,6 +44,8 @@ class Context {
 
   /// The hardware queue that the fewest others hold.
   std::shared_ptr<HardwareQueue> take_hardware_queue();
+  /// The queue of `PhysicalDevice::transfer_family`; null if there is none.
+  HardwareQueue* transfer_queue() { return physical.transfer_family ? &transfer_queue_ : nullptr; }
   /// A query that has been reset. It is free again once released, so whatever writes it holds it.
   std::shared_ptr<const Query> take_query();
   /// 256 bytes, each holding its own offset: the source for fills that Vulkan cannot do.
@@ -56,6 +59,7 @@ class Context {
 
   std::mutex mutex_;
   std::vector<std::shared_ptr<HardwareQueue>> hardware_queues_;
+  HardwareQueue transfer_queue_;
   std::vector<Owned<VkQueryPool>> query_pools_;
   std::deque<Query> queries_;
   std::vector<const Query*> free_queries_;

@@ -55,26 +55,29 @@ bool must_split(const Kernel& kernel, const backend::Launch& launch,
 
 }  // namespace
 
-CommandBuffer::CommandBuffer(const Context& context, VkCommandBufferLevel level)
-    : api_(&context.api), level_(level) {
+CommandBuffer::CommandBuffer(const Api& api, std::uint32_t queue_family) : api_(&api) {
   const VkCommandPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                     .queueFamilyIndex = context.physical.queue_family};
-  pool_ = KILN_VULKAN_CREATE(*api_, CommandPool, pool);
+                                     .queueFamilyIndex = queue_family};
+  pool_ = KILN_VULKAN_CREATE(api, CommandPool, pool);
   const VkCommandBufferAllocateInfo info{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr,
-                                         pool_.get(), level, 1};
-  check(api_->vkAllocateCommandBuffers(api_->device, &info, &handle_), "vkAllocateCommandBuffers");
+                                         pool_.get(), VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
+  check(api.vkAllocateCommandBuffers(api.device, &info, &handle_), "vkAllocateCommandBuffers");
 }
 
-VkCommandBuffer CommandBuffer::begin() {
+VkCommandBuffer CommandBuffer::begin(VkCommandBufferUsageFlags usage) {
   check(api_->vkResetCommandPool(api_->device, pool_.get(), 0), "vkResetCommandPool");
-  const VkCommandBufferInheritanceInfo nothing{VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO};
-  const VkCommandBufferUsageFlags usage = level_ == VK_COMMAND_BUFFER_LEVEL_PRIMARY
-                                              ? VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT
-                                              : VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
-  const VkCommandBufferBeginInfo info{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr, usage,
-                                      &nothing};
+  const VkCommandBufferBeginInfo info{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr, usage};
   check(api_->vkBeginCommandBuffer(handle_, &info), "vkBeginCommandBuffer");
   return handle_;
+}
+
+void encode_copy(const Api& api, VkCommandBuffer commands, Location from, Location to,
+                 std::uint64_t bytes) {
+  for (std::uint64_t done = 0; done < bytes; done += largest_transfer) {
+    const VkBufferCopy region{from.offset + done, to.offset + done,
+                              std::min(largest_transfer, bytes - done)};
+    api.vkCmdCopyBuffer(commands, from.buffer, to.buffer, 1, &region);
+  }
 }
 
 Encoder::Encoder(Context& context)
@@ -111,10 +114,9 @@ void Encoder::bind(const Pipeline& pipeline) {
   api_.vkCmdBindPipeline(commands_, VK_PIPELINE_BIND_POINT_COMPUTE, bound_);
 }
 
-VkDeviceAddress Encoder::status_word(const Kernel& kernel) {
-  if (!context_.cuts_loops) return 0;
+LoopWatch& Encoder::loop_watch() {
   if (!watch_) watch_ = std::make_unique<LoopWatch>(context_);
-  return watch_->address_for(kernel.name());
+  return *watch_;
 }
 
 void Encoder::launch(const backend::Launch& launch) {
@@ -136,7 +138,10 @@ void Encoder::launch_opencl_c(Kernel& kernel, const backend::Launch& launch) {
       pack_arguments(context_, kernel, launch,
                      indirect ? large_block_.data() : &push[backend::glsl_arguments_offset]);
   const Pipeline& pipeline = kernel.pipeline({std::to_array(launch.group), local_memory, false});
-  put(push, backend::glsl_status_offset, status_word(kernel));
+  const VkDeviceAddress status =
+      context_.cuts_loops ? loop_watch().words().address() + loop_watch().offset_for(kernel.name())
+                          : 0;
+  put(push, backend::glsl_status_offset, status);
   put(push, backend::glsl_constants_offset, kernel.program().constants());
   if (indirect) {
     const Buffer& block = argument_buffer(layout.block_size);
@@ -167,6 +172,12 @@ void Encoder::launch_shader(Kernel& kernel, const backend::Launch& launch) {
                     sizeof(ShaderGrid));
   }
 
+  if (context_.cuts_loops && layout.status_binding != absent) {
+    LoopWatch& watch = loop_watch();
+    descriptors.add(layout.status_binding, Place::storage_binding,
+                    location_in(watch.words(), watch.offset_for(kernel.name())), LoopWatch::stride);
+  }
+
   commands();
   bind(pipeline);
   descriptors.push(api_, commands_, pipeline.layout());
@@ -191,12 +202,7 @@ void Encoder::copy(backend::Buffer& from, std::uint64_t from_offset, backend::Bu
 }
 
 void Encoder::copy_bytes(Location from, Location to, std::uint64_t bytes) {
-  after_barrier(transfer_stage);
-  for (std::uint64_t done = 0; done < bytes; done += largest_transfer) {
-    const VkBufferCopy region{from.offset + done, to.offset + done,
-                              std::min(largest_transfer, bytes - done)};
-    api_.vkCmdCopyBuffer(commands_, from.buffer, to.buffer, 1, &region);
-  }
+  encode_copy(api_, after_barrier(transfer_stage), from, to, bytes);
 }
 
 void Encoder::fill(backend::Buffer& to, std::uint64_t offset, std::uint64_t bytes,
@@ -229,12 +235,6 @@ void Encoder::fill(backend::Buffer& to, std::uint64_t offset, std::uint64_t byte
 
 void Encoder::write_inline(Location to, const void* from, std::uint64_t bytes) {
   api_.vkCmdUpdateBuffer(after_barrier(transfer_stage), to.buffer, to.offset, bytes, from);
-}
-
-void Encoder::execute(VkCommandBuffer secondary) {
-  api_.vkCmdExecuteCommands(commands(), 1, &secondary);
-  bound_ = VK_NULL_HANDLE;
-  last_stages_ = both_stages;
 }
 
 }  // namespace kiln::spirv

@@ -13,18 +13,21 @@ namespace kiln::spirv {
 /// One command buffer, with a pool of its own so that it needs no lock.
 class CommandBuffer {
  public:
-  CommandBuffer(const Context& context, VkCommandBufferLevel level);
+  CommandBuffer(const Api& api, std::uint32_t queue_family);
 
-  /// Forgets what it held, and starts recording. A secondary one may be pending many times.
-  VkCommandBuffer begin();
+  /// Forgets what it held, and starts recording.
+  VkCommandBuffer begin(VkCommandBufferUsageFlags usage);
   [[nodiscard]] VkCommandBuffer handle() const { return handle_; }
 
  private:
   const Api* api_;
-  VkCommandBufferLevel level_;
+
   Owned<VkCommandPool> pool_;
   VkCommandBuffer handle_ = VK_NULL_HANDLE;
 };
+
+void encode_copy(const Api& api, VkCommandBuffer commands, Location from, Location to,
+                 std::uint64_t bytes);
 
 /// What queues and recordings share: writes commands into a command buffer, each behind a barrier
 /// that shows it the writes of all before it.
@@ -40,6 +43,9 @@ class Encoder : public backend::Queue {
   static constexpr VkPipelineStageFlags compute_stage = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
   static constexpr VkPipelineStageFlags transfer_stage = VK_PIPELINE_STAGE_TRANSFER_BIT;
   static constexpr VkPipelineStageFlags both_stages = compute_stage | transfer_stage;
+
+  /// A command of this size starts at once on an idle queue, so that it overlaps the host's work.
+  static constexpr std::uint64_t large_command = 1 << 20;
 
   explicit Encoder(Context& context);
 
@@ -62,7 +68,8 @@ class Encoder : public backend::Queue {
   void copy_bytes(Location from, Location to, std::uint64_t bytes);
   /// Offset and size are multiples of 4, and the size is at most `max_inline_bytes`.
   void write_inline(Location to, const void* from, std::uint64_t bytes);
-  void execute(VkCommandBuffer secondary);
+  /// Says that a recording runs before the next command.
+  void follow_recording() { last_stages_ = both_stages; }
 
   Context& context_;
   const Api& api_;
@@ -71,7 +78,7 @@ class Encoder : public backend::Queue {
   void launch_opencl_c(Kernel& kernel, const backend::Launch& launch);
   void launch_shader(Kernel& kernel, const backend::Launch& launch);
   void bind(const Pipeline& pipeline);
-  VkDeviceAddress status_word(const Kernel& kernel);
+  LoopWatch& loop_watch();
 
   plugin::GroupCounts grid_limit_;
   VkCommandBuffer commands_ = VK_NULL_HANDLE;

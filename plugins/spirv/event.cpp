@@ -2,12 +2,15 @@
 
 #include <chrono>
 #include <cmath>
+#include <thread>
 
 namespace kiln::spirv {
 namespace {
 
-// Waking a sleeping thread costs more than a short kernel runs, so a wait for a GPU polls first.
-constexpr std::chrono::microseconds polling_time{2000};
+// A sleeping thread wakes as much as a millisecond late, so a wait for a GPU polls at first.
+constexpr std::chrono::milliseconds polling_time{100};
+// A driver may not wake a sleeper when the device is lost.
+constexpr std::chrono::nanoseconds longest_sleep = std::chrono::milliseconds(100);
 
 }  // namespace
 
@@ -33,13 +36,16 @@ void Timeline::wait(std::uint64_t value) {
   using Clock = std::chrono::steady_clock;
   const Clock::time_point end = Clock::now() + polling_time;
   while (!has_reached(value)) {
-    if (context_.physical.info.is_gpu() && Clock::now() < end) continue;
+    if (context_.physical.info.is_gpu() && Clock::now() < end) {
+      std::this_thread::yield();
+      continue;
+    }
     VkSemaphore semaphore = handle();
     const VkSemaphoreWaitInfo info{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
                                    .semaphoreCount = 1,
                                    .pSemaphores = &semaphore,
                                    .pValues = &value};
-    check(context_.api.vkWaitSemaphores(context_.api.device, &info, UINT64_MAX),
+    check(context_.api.vkWaitSemaphores(context_.api.device, &info, longest_sleep.count()),
           "vkWaitSemaphores");
   }
 }

@@ -25,6 +25,7 @@ FeatureChain::FeatureChain(const Extensions& extensions) {
     names_.push_back(name);
     return true;
   };
+  core_.features.sparseBinding = extensions.sparse_binding ? VK_TRUE : VK_FALSE;
   chain(core_, v11_);
   chain(core_, v12_);
   if (extensions.vulkan13) chain(core_, v13_);

@@ -11,6 +11,7 @@ namespace kiln::spirv {
 /// What a physical device supports beyond Vulkan 1.2.
 struct Extensions {
   bool vulkan13 = false;
+  bool sparse_binding = false;
   std::vector<VkExtensionProperties> listed;
 
   [[nodiscard]] bool has(std::string_view name) const;
@@ -36,6 +37,7 @@ class FeatureChain {
   void enable(const Features& features);
   /// Whether the query found what the plugin itself uses.
   [[nodiscard]] bool has_essentials();
+  [[nodiscard]] bool has_sparse_binding() const { return core_.features.sparseBinding == VK_TRUE; }
 
   [[nodiscard]] const void* head() const { return &core_; }
   [[nodiscard]] const std::vector<const char*>& extension_names() const { return names_; }

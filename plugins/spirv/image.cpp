@@ -18,16 +18,14 @@ void require_format(bool holds, const char* fault) {
 }
 
 void check_slots(const KernelLayout& layout) {
-  const std::uint32_t descriptors =
-      layout.descriptor_count() + (layout.split_module != absent ? 1 : 0);
   for (const Slot& slot : layout.slots) {
     require_format(slot.place != Place::block ||
                        std::uint64_t{slot.position} + slot.bytes <= layout.block_size,
                    "a stored argument lies outside its block");
   }
-  require_format(
-      descriptors <= max_descriptors && layout.push_constant_size() <= max_push_constants,
-      "a stored kernel has too many arguments");
+  require_format(layout.descriptor_count() <= max_shader_buffers &&
+                     layout.push_constant_size() <= max_push_constants,
+                 "a stored kernel has too many arguments");
 }
 
 }  // namespace
@@ -95,7 +93,7 @@ std::uint32_t KernelLayout::push_constant_size() const {
 std::string KernelLayout::encode() const {
   backend::WireWriter out;
   out.number(static_cast<std::uint32_t>(convention)).number(module).number(split_module);
-  out.number(grid_binding).number(block_size);
+  out.number(grid_binding).number(status_binding).number(block_size);
   for (const std::uint32_t constant : group_constants) out.number(constant);
   for (const std::uint32_t size : fixed_group) out.number(size);
   out.number(slots.size());
@@ -113,6 +111,7 @@ KernelLayout KernelLayout::decode(std::string_view bytes) {
   layout.module = in.number(UINT32_MAX);
   layout.split_module = in.number(UINT32_MAX);
   layout.grid_binding = in.number(UINT32_MAX);
+  layout.status_binding = in.number(UINT32_MAX);
   layout.block_size = in.number(max_inline_bytes);
   for (std::uint32_t& constant : layout.group_constants) constant = in.number(UINT32_MAX);
   for (std::uint32_t& size : layout.fixed_group) size = in.number(UINT32_MAX);

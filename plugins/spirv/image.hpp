@@ -67,6 +67,7 @@ struct KernelLayout {
   std::uint32_t module = 0;
   std::uint32_t split_module = absent;  ///< A shader's twin that reads `ShaderGrid`.
   std::uint32_t grid_binding = 0;
+  std::uint32_t status_binding = absent;  ///< Of a shader with loops, in its lavapipe variant.
   std::uint32_t block_size = 0;
   /// The specialisation constant for each axis of the group size, where that is not fixed.
   std::array<std::uint32_t, 3> group_constants{absent, absent, absent};

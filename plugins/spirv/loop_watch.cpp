@@ -9,21 +9,20 @@
 namespace kiln::spirv {
 
 LoopWatch::LoopWatch(Context& context, std::vector<std::string> kernels)
-    : words_(context, capacity * sizeof(std::uint32_t), MemoryKind::host),
-      kernels_(std::move(kernels)) {
+    : words_(context, capacity * stride, MemoryKind::host), kernels_(std::move(kernels)) {
   std::memset(words_.mapped(), 0, words_.size());
 }
 
-VkDeviceAddress LoopWatch::address_for(const std::string& kernel) {
+std::uint64_t LoopWatch::offset_for(const std::string& kernel) {
   const std::size_t index = std::ranges::find(kernels_, kernel) - kernels_.begin();
   if (index == kernels_.size()) kernels_.push_back(kernel);
-  return words_.address() + std::min<std::size_t>(index, capacity - 1) * sizeof(std::uint32_t);
+  return std::min<std::size_t>(index, capacity - 1) * stride;
 }
 
 std::optional<Error> LoopWatch::failure() const {
-  const auto* status = reinterpret_cast<const std::uint32_t*>(words_.mapped());
   for (std::size_t index = 0; index < std::min<std::size_t>(kernels_.size(), capacity); ++index) {
-    if ((status[index] & backend::status_loop_cut_short) == 0) continue;
+    const auto* status = reinterpret_cast<const std::uint32_t*>(words_.mapped() + index * stride);
+    if ((*status & backend::status_loop_cut_short) == 0) continue;
     const bool shared = index == capacity - 1 && kernels_.size() > capacity;
     return Error(
         ErrorCode::execution_failed,

@@ -12,11 +12,13 @@ namespace kiln::spirv {
 class LoopWatch {
  public:
   static constexpr std::uint32_t capacity = 64;
+  /// Bytes for each status word, so that it can be bound. The rest of them stay zero.
+  static constexpr std::uint32_t stride = 256;
 
   explicit LoopWatch(Context& context, std::vector<std::string> kernels = {});
 
-  /// The word for `kernel`. Beyond `capacity` kernels, the last word is shared.
-  VkDeviceAddress address_for(const std::string& kernel);
+  /// Where in `words` the one for `kernel` is. Beyond `capacity` kernels, the last word is shared.
+  std::uint64_t offset_for(const std::string& kernel);
   /// The error to report, once the commands have run.
   [[nodiscard]] std::optional<Error> failure() const;
 

@@ -104,6 +104,15 @@ std::uint64_t largest_local_heap(const VkPhysicalDeviceMemoryProperties& memory)
   return largest;
 }
 
+std::uint64_t largest_buffer(const PhysicalDevice& device, const MoreProperties& more) {
+  if (!device.extensions.vulkan13) return device.max_memory_object;
+  const bool joins_memory = device.extensions.sparse_binding &&
+                            (device.queues.queueFlags & VK_QUEUE_SPARSE_BINDING_BIT) != 0;
+  return std::min(more.v13.maxBufferSize, joins_memory
+                                              ? device.properties.limits.sparseAddressSpaceSize
+                                              : device.max_memory_object);
+}
+
 DeviceInfo make_info(const PhysicalDevice& device, const MoreProperties& more) {
   const VkPhysicalDeviceLimits& limits = device.properties.limits;
   const Target& target = device.target;
@@ -123,9 +132,7 @@ DeviceInfo make_info(const PhysicalDevice& device, const MoreProperties& more) {
                   .memory = largest_local_heap(device.memory),
                   .local_memory = target.local_memory};
   if (info.type == DeviceType::cpu) info.compute_units = std::thread::hardware_concurrency();
-  info.max_allocation =
-      std::min({info.memory, more.v11.maxMemoryAllocationSize,
-                device.extensions.vulkan13 ? more.v13.maxBufferSize : UINT64_MAX});
+  info.max_allocation = std::min(info.memory, largest_buffer(device, more));
   if (target.runs_opencl_c()) info.languages.emplace_back(language::opencl_c);
   info.languages.emplace_back(language::glsl);
   info.languages.emplace_back(language::spirv);
@@ -136,6 +143,11 @@ bool choose_queue_family(const Instance& instance, PhysicalDevice& device) {
   const auto families = enumerate<VkQueueFamilyProperties>([&](auto* count, auto* items) {
     instance.vkGetPhysicalDeviceQueueFamilyProperties(device.handle, count, items);
   });
+  for (std::uint32_t index = 0; index < families.size() && !device.transfer_family; ++index) {
+    if ((families[index].queueFlags & ~VK_QUEUE_SPARSE_BINDING_BIT) == VK_QUEUE_TRANSFER_BIT) {
+      device.transfer_family = index;
+    }
+  }
   // A family without graphics comes first: its kernels do not hold up the display.
   for (const VkQueueFlags unwanted : {VkQueueFlags{VK_QUEUE_GRAPHICS_BIT}, VkQueueFlags{0}}) {
     for (device.queue_family = 0; device.queue_family < families.size(); ++device.queue_family) {
@@ -163,6 +175,8 @@ const char* describe(const Instance& instance, PhysicalDevice& device) {
   Features features = chain.query(instance, device.handle);
   if (!chain.has_essentials()) return "buffer device addresses";
   const MoreProperties more(instance, device);
+  device.extensions.sparse_binding = chain.has_sparse_binding();
+  device.max_memory_object = more.v11.maxMemoryAllocationSize;
   device.target = make_target(device, more, std::move(features));
   device.info = make_info(device, more);
   return nullptr;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <kiln/device_info.hpp>
+#include <optional>
 #include <vector>
 
 #include "api.hpp"
@@ -17,6 +18,10 @@ struct PhysicalDevice {
   Extensions extensions;
   std::uint32_t queue_family = 0;
   VkQueueFamilyProperties queues{};
+  /// A family that only copies, and so runs beside kernels.
+  std::optional<std::uint32_t> transfer_family;
+  /// The largest `VkDeviceMemory`. A larger buffer is bound to several.
+  std::uint64_t max_memory_object = 0;
   Target target;
   DeviceInfo info;
 };

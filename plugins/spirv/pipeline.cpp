@@ -47,7 +47,7 @@ class Specialisation {
 Pipeline::Pipeline(const Context& context, const Words& module, const std::string& entry,
                    const KernelLayout& layout, const Shape& shape) {
   const Api& api = context.api;
-  create_layouts(api, layout, shape.split);
+  create_layouts(context, layout, shape.split);
   const VkShaderModuleCreateInfo code{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                       .codeSize = bytes_of(module).size(),
                                       .pCode = module.data()};
@@ -73,7 +73,8 @@ Pipeline::Pipeline(const Context& context, const Words& module, const std::strin
   stored.save();
 }
 
-void Pipeline::create_layouts(const Api& api, const KernelLayout& layout, bool split) {
+void Pipeline::create_layouts(const Context& context, const KernelLayout& layout, bool split) {
+  const Api& api = context.api;
   std::vector<VkDescriptorSetLayoutBinding> bindings;
   const auto bind = [&](std::uint32_t binding, Place place) {
     bindings.push_back({binding, descriptor_type(place), 1, VK_SHADER_STAGE_COMPUTE_BIT});
@@ -82,6 +83,9 @@ void Pipeline::create_layouts(const Api& api, const KernelLayout& layout, bool s
     if (slot.place != Place::block) bind(slot.position, slot.place);
   }
   if (split) bind(layout.grid_binding, Place::uniform_binding);
+  if (context.cuts_loops && layout.status_binding != absent) {
+    bind(layout.status_binding, Place::storage_binding);
+  }
   if (!bindings.empty()) {
     const VkDescriptorSetLayoutCreateInfo info{
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,

@@ -27,7 +27,7 @@ class Pipeline {
   [[nodiscard]] VkPipelineLayout layout() const { return layout_.get(); }
 
  private:
-  void create_layouts(const Api& api, const KernelLayout& layout, bool split);
+  void create_layouts(const Context& context, const KernelLayout& layout, bool split);
 
   Owned<VkDescriptorSetLayout> descriptors_;
   Owned<VkPipelineLayout> layout_;

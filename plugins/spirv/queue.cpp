@@ -1,7 +1,6 @@
 #include "queue.hpp"
 
-#include <bit>
-#include <cstring>
+#include <algorithm>
 
 #include "recording.hpp"
 
@@ -13,9 +12,8 @@ constexpr std::uint64_t smallest_batch = 32;
 constexpr std::uint64_t largest_batch = 1024;
 // The host waits rather than get further ahead than this.
 constexpr std::size_t most_pending_batches = 64;
-// A command of this size starts at once on an idle device, so that it overlaps the host's work.
-constexpr std::uint64_t large_command = 1 << 20;
-constexpr std::uint64_t stage_bytes = 4 << 20;
+// A replay fills a batch as its commands would, up to this many.
+constexpr std::uint64_t heaviest_replay = 8;
 
 }  // namespace
 
@@ -26,16 +24,19 @@ Queue::Queue(Context& context, const PinnedMemory& pinned)
       timeline_(std::make_shared<Timeline>(context)),
       batch_limit_(smallest_batch) {}
 
-VkCommandBuffer Queue::open() {
-  if (submitted_.size() >= most_pending_batches) timeline_->wait(submitted_.front().value);
-  if (!submitted_.empty() && timeline_->has_reached(submitted_.front().value)) {
-    batch_ = std::move(submitted_.front());
-    submitted_.pop_front();
-    batch_->held.clear();
-  } else {
-    batch_ = Batch{CommandBuffer(context_, VK_COMMAND_BUFFER_LEVEL_PRIMARY)};
+Queue::Batch Queue::free_batch(std::deque<Batch>& submitted, const HardwareQueue& hardware) {
+  if (submitted.size() >= most_pending_batches) timeline_->wait(submitted.front().value);
+  if (submitted.empty() || !timeline_->has_reached(submitted.front().value)) {
+    return {CommandBuffer(api_, hardware.family)};
   }
-  return batch_->commands.begin();
+  Batch batch{std::move(submitted.front().commands)};
+  submitted.pop_front();
+  return batch;
+}
+
+VkCommandBuffer Queue::open() {
+  batch_ = free_batch(submitted_, *hardware_);
+  return batch_->commands.begin(VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
 }
 
 const Buffer& Queue::argument_buffer(std::uint64_t) {
@@ -58,18 +59,24 @@ void Queue::count_commands(std::uint64_t count) {
 }
 
 void Queue::flush() {
-  if (!is_open()) return;
+  if (!is_open() && awaited_.empty() && replays_.empty()) return;
   // Waiting for a semaphore does not by itself show the device's writes to the host.
-  VkCommandBuffer commands = after_barrier(VK_PIPELINE_STAGE_HOST_BIT);
+  replays_.push_back(after_barrier(VK_PIPELINE_STAGE_HOST_BIT));
+  const std::vector<VkCommandBuffer> commands = std::exchange(replays_, {});
   if (std::unique_ptr<LoopWatch> words = take_watch()) watch(std::move(words));
   commands_in_batch_ = 0;
   close();
-  submit(commands);
+  submit(*hardware_, commands);
   batch_->value = last_value_;
+  batch_->held = std::exchange(held_, {});
   submitted_.push_back(std::move(*batch_));
 }
 
-void Queue::submit(VkCommandBuffer commands) {
+void Queue::submit(HardwareQueue& hardware, const std::vector<VkCommandBuffer>& commands) {
+  if (last_hardware_ != nullptr && last_hardware_ != &hardware) {
+    awaited_.push_back(timeline_->handle());
+    awaited_values_.push_back(last_value_);
+  }
   const std::vector<VkSemaphore> awaited = std::exchange(awaited_, {});
   const std::vector<std::uint64_t> awaited_values = std::exchange(awaited_values_, {});
   const std::vector<VkPipelineStageFlags> stages(awaited.size(),
@@ -88,17 +95,18 @@ void Queue::submit(VkCommandBuffer commands) {
                           .waitSemaphoreCount = waits,
                           .pWaitSemaphores = awaited.data(),
                           .pWaitDstStageMask = stages.data(),
-                          .commandBufferCount = 1,
-                          .pCommandBuffers = &commands,
+                          .commandBufferCount = static_cast<std::uint32_t>(commands.size()),
+                          .pCommandBuffers = commands.data(),
                           .signalSemaphoreCount = 1,
                           .pSignalSemaphores = &signalled};
-  const std::scoped_lock lock(hardware_->mutex);
-  check(api_.vkQueueSubmit(hardware_->handle, 1, &info, VK_NULL_HANDLE), "vkQueueSubmit");
+  const std::scoped_lock lock(hardware.mutex);
+  check(api_.vkQueueSubmit(hardware.handle, 1, &info, VK_NULL_HANDLE), "vkQueueSubmit");
   last_value_ = value;
+  last_hardware_ = &hardware;
 }
 
 void Queue::watch(std::shared_ptr<const LoopWatch> watch) {
-  batch_->held.push_back(watch);
+  held_.push_back(watch);
   timeline_->watch(last_value_ + 1, std::move(watch));
 }
 
@@ -113,7 +121,7 @@ std::unique_ptr<backend::Event> Queue::mark() {
   std::shared_ptr<const Query> timestamp = context_.take_query();
   api_.vkCmdWriteTimestamp(commands(), VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timestamp->pool,
                            timestamp->index);
-  batch_->held.push_back(timestamp);
+  held_.push_back(timestamp);
   flush();
   return std::make_unique<Event>(context_, timeline_, last_value_, std::move(timestamp));
 }
@@ -123,87 +131,36 @@ void Queue::wait(backend::Event& event) {
   Timeline& other = *awaited.timeline();
   if (&other == timeline_.get()) return;
   flush();  // The commands so far need not wait.
-  commands();
   awaited_.push_back(other.handle());
   awaited_values_.push_back(awaited.value());
-  batch_->held.push_back(awaited.timeline());
+  held_.push_back(awaited.timeline());
   // What follows may use the other queue's results, so its failures are this queue's too.
   for (auto& inherited : other.watches(awaited.value())) watch(std::move(inherited));
 }
 
 void Queue::replay(backend::Recording& recording, std::uint64_t times) {
   const auto& recorded = static_cast<const Recording&>(recording);
-  const LoopWatch* words = recorded.watch.get();
+  const std::uint64_t weight = std::min(recorded.command_count, heaviest_replay);
   while (times > 0) {
-    // The recording's status words are cleared, and copied out, within one submission: the driver
-    // that has them runs one at a time.
-    const std::uint64_t now = std::min(times, batch_limit_ / recorded.command_count + 1);
-    if (words != nullptr) {
-      api_.vkCmdFillBuffer(after_barrier(transfer_stage), words->words().handle(), 0, VK_WHOLE_SIZE,
-                           0);
-    }
-    for (std::uint64_t round = 0; round < now; ++round) execute(recorded.commands.handle());
-    if (words != nullptr) {
-      auto seen = std::make_shared<LoopWatch>(context_, words->kernels());
-      copy_bytes(location_in(words->words()), location_in(seen->words()), words->words().size());
-      watch(std::move(seen));
-    }
-    count_commands(now * recorded.command_count);
+    if (is_open()) flush();
+    const std::uint64_t now = std::min(times, batch_limit_ / weight);
+    replays_.insert(replays_.end(), now, recorded.commands.handle());
+    follow_recording();
+    if (recorded.watch) collect(*recorded.watch);
+    count_commands(now * weight);
     times -= now;
   }
+  if (recorded.is_large && timeline_->has_reached(last_value_)) flush();
 }
 
-Queue::Stage& Queue::free_stage(std::uint64_t part, std::uint64_t bytes) {
-  Stage& stage = stages_[part % stage_count];
-  timeline_->wait(stage.busy_until);
-  if (!stage.buffer || stage.buffer->size() < bytes) {
-    stage.buffer = std::make_unique<Buffer>(context_, std::bit_ceil(bytes), MemoryKind::host);
-  }
-  return stage;
-}
-
-void Queue::write(backend::Buffer& to, std::uint64_t offset, const void* from,
-                  std::uint64_t bytes) {
-  if (const std::optional<Location> pinned = pinned_.find(from, bytes)) {
-    copy_bytes(*pinned, location_in(to, offset), bytes);
-    return bytes > max_inline_bytes ? flush() : count_commands(1);
-  }
-  if (bytes <= max_inline_bytes && (offset | bytes) % 4 == 0) {
-    write_inline(location_in(to, offset), from, bytes);
-    return count_commands(1);
-  }
-  // The device copies each part while the host stages the next.
-  for (std::uint64_t done = 0; done < bytes; done += stage_bytes) {
-    const std::uint64_t size = std::min(stage_bytes, bytes - done);
-    Stage& stage = free_stage(parts_staged_++, size);
-    std::memcpy(stage.buffer->mapped(), static_cast<const std::byte*>(from) + done, size);
-    copy_bytes(location_in(*stage.buffer), location_in(to, offset + done), size);
-    flush();
-    stage.busy_until = last_value_;
-  }
-}
-
-void Queue::read(backend::Buffer& from, std::uint64_t offset, void* to, std::uint64_t bytes) {
-  if (const std::optional<Location> pinned = pinned_.find(to, bytes)) {
-    copy_bytes(location_in(from, offset), *pinned, bytes);
-    return bytes > max_inline_bytes ? flush() : count_commands(1);
-  }
-  const std::uint64_t parts = (bytes + stage_bytes - 1) / stage_bytes;
-  const auto size_of = [&](std::uint64_t part) {
-    return std::min(stage_bytes, bytes - part * stage_bytes);
-  };
-  std::uint64_t asked = 0;
-  for (std::uint64_t part = 0; part < parts; ++part) {
-    for (; asked < std::min(parts, part + stage_count); ++asked) {
-      Stage& stage = free_stage(asked, size_of(asked));
-      copy_bytes(location_in(from, offset + asked * stage_bytes), location_in(*stage.buffer),
-                 size_of(asked));
-      flush();
-      stage.busy_until = last_value_;
-    }
-    std::memcpy(static_cast<std::byte*>(to) + part * stage_bytes,
-                free_stage(part, size_of(part)).buffer->mapped(), size_of(part));
-  }
+void Queue::collect(const LoopWatch& recorded) {
+  // This is in the submission of the replays, and the driver that has status words runs one at a
+  // time, so no other queue's replay comes between.
+  auto seen = std::make_shared<LoopWatch>(context_, recorded.kernels());
+  const Buffer& words = recorded.words();
+  copy_bytes(location_in(words), location_in(seen->words()), words.size());
+  api_.vkCmdFillBuffer(after_barrier(transfer_stage), words.handle(), 0, words.size(), 0);
+  watch(std::move(seen));
 }
 
 }  // namespace kiln::spirv

@@ -39,15 +39,20 @@ class Queue final : public Encoder {
     std::unique_ptr<Buffer> buffer;
     std::uint64_t busy_until = 0;
   };
-  static constexpr std::size_t stage_count = 4;
+  static constexpr std::size_t stage_count = 8;
 
   VkCommandBuffer open() override;
   const Buffer& argument_buffer(std::uint64_t bytes) override;
   void encoded(std::uint64_t size) override;
   void count_commands(std::uint64_t count);
-  void submit(VkCommandBuffer commands);
+  /// A batch to write: the oldest of `submitted` if that has run, or else a new one.
+  Batch free_batch(std::deque<Batch>& submitted, const HardwareQueue& hardware);
+  void submit(HardwareQueue& hardware, const std::vector<VkCommandBuffer>& commands);
   void watch(std::shared_ptr<const LoopWatch> watch);
-  /// The stage for the n-th part of the transfers so far, once it is free.
+  /// Moves the status words of a recording that has just been replayed into this queue's watch.
+  void collect(const LoopWatch& recorded);
+  void copy_pinned(Location from, Location to, std::uint64_t bytes);
+  /// The stage for the n-th part of a transfer, once it is free.
   Stage& free_stage(std::uint64_t part, std::uint64_t bytes);
 
   const PinnedMemory& pinned_;
@@ -55,14 +60,17 @@ class Queue final : public Encoder {
   std::shared_ptr<Timeline> timeline_;
   std::unique_ptr<Buffer> arguments_;
   std::array<Stage, stage_count> stages_;
-  std::uint64_t parts_staged_ = 0;
 
-  std::optional<Batch> batch_;  ///< The one being written.
+  std::optional<Batch> batch_;            ///< The one being written.
+  std::vector<VkCommandBuffer> replays_;  ///< They run before it, in the same submission.
   std::vector<VkSemaphore> awaited_;
   std::vector<std::uint64_t> awaited_values_;
+  std::vector<std::shared_ptr<const void>> held_;  ///< For the next submission.
   std::uint64_t commands_in_batch_ = 0;
   std::uint64_t batch_limit_;
-  std::deque<Batch> submitted_;  ///< Oldest first.
+  std::deque<Batch> submitted_;         ///< Oldest first.
+  std::deque<Batch> submitted_copies_;  ///< Those of the transfer queue.
+  const HardwareQueue* last_hardware_ = nullptr;
   std::uint64_t last_value_ = 0;
 };
 

@@ -4,15 +4,16 @@
 
 namespace kiln::spirv {
 
-/// A secondary command buffer, which any queue may run any number of times.
+/// A command buffer, which any queue may run any number of times.
 struct Recording final : backend::Recording {
   explicit Recording(const Context& context)
-      : commands(context, VK_COMMAND_BUFFER_LEVEL_SECONDARY) {}
+      : commands(context.api, context.physical.queue_family) {}
 
   std::deque<Buffer> argument_buffers;
   std::unique_ptr<LoopWatch> watch;  ///< May be null.
   CommandBuffer commands;
   std::uint64_t command_count = 0;
+  bool is_large = false;  ///< Whether any command is.
 };
 
 /// The queue that makes a `Recording`.
@@ -30,9 +31,14 @@ class Recorder final : public Encoder {
  private:
   [[noreturn]] static void refuse();
 
-  VkCommandBuffer open() override { return recording_->commands.begin(); }
+  VkCommandBuffer open() override {
+    return recording_->commands.begin(VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT);
+  }
   const Buffer& argument_buffer(std::uint64_t bytes) override;
-  void encoded(std::uint64_t) override { ++recording_->command_count; }
+  void encoded(std::uint64_t size) override {
+    ++recording_->command_count;
+    recording_->is_large |= size >= large_command;
+  }
 
   std::unique_ptr<Recording> recording_;
 };

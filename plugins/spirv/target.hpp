@@ -19,6 +19,8 @@ inline constexpr std::string_view other_driver = "other";
 
 inline constexpr std::uint32_t max_push_constants = 256;
 inline constexpr std::uint32_t max_descriptors = 32;
+/// The plugin may bind two more: the grid and the status word.
+inline constexpr std::uint32_t max_shader_buffers = max_descriptors - 2;
 inline constexpr std::uint32_t least_view_alignment = 16;
 /// The most that `vkCmdUpdateBuffer` carries, and so the largest argument block.
 inline constexpr std::uint32_t max_inline_bytes = 65536;

@@ -1,3 +1,5 @@
+#include <kiln/bundle.hpp>
+
 #include "vulkan_support.hpp"
 
 namespace kiln::test {
@@ -116,9 +118,37 @@ TEST_CASE("a shader that runs in parts sees the whole grid") {
   });
 }
 
+TEST_CASE("a shader's long loop is right, or else an error") {
+  const Source source = shader(R"(
+    layout(binding = 0) buffer Out { uint result; };
+    layout(push_constant) uniform Values { uint rounds; };
+    void main() {
+      uint value = 1;
+      for (uint step = 0; step < rounds; ++step) value = value * 3 + 1;
+      if (rounds == 0) return;
+      result = value;
+    })");
+  for_each_vulkan_device([&](const Device& device) {
+    const auto result = device.zeros<std::uint32_t>(1);
+    const Program portable = Bundle().add(source, "spirv").build(device, source);
+    for (const Program& program : {portable, device.build(source)}) {
+      for (const std::uint32_t rounds : {60000, 70000, 3}) {
+        device.queue().launch(program.kernel("main"), 1, result, rounds);
+        if (is_lavapipe(device) && rounds > 65535) {
+          CHECK_CONTAINS(refusal(ErrorCode::execution_failed, [&] { device.finish(); }), "'main'");
+          continue;
+        }
+        std::uint32_t value = 1;
+        for (std::uint32_t step = 0; step < rounds; ++step) value = value * 3 + 1;
+        CHECK(result.read() == Numbers{value});
+      }
+    }
+  });
+}
+
 TEST_CASE("a shader that Kiln cannot run fails to build, with the reason") {
   std::string many_buffers;
-  for (int binding = 0; binding < 33; ++binding) {
+  for (int binding = 0; binding < 31; ++binding) {
     const std::string n = std::to_string(binding);
     many_buffers.append("layout(binding = " + n)
         .append(") buffer B" + n)
@@ -133,7 +163,7 @@ TEST_CASE("a shader that Kiln cannot run fails to build, with the reason") {
       {"layout(push_constant) uniform P { float x[2000]; };", "8000 bytes of push constants"},
       {"shared vec4 tile[100000];", "1600000 bytes of shared memory"},
       {"#extension GL_ARB_shader_clock : require\nuvec2 now = clock2x32ARB();", "ShaderClockKHR"},
-      {many_buffers, "33 buffers"},
+      {many_buffers, "31 buffers"},
   };
   for_each_vulkan_device([&](const Device& device) {
     for (const auto& [text, reason] : cases) {

@@ -20,7 +20,7 @@ foreach(name SPIRV glslang MachineIndependent GenericCodeGen OGLCompiler OSDepen
 endforeach()
 
 add_library(kiln-spirv-compiler MODULE
-  glsl.cpp module_compiler.cpp reflect.cpp rewrite.cpp split.cpp validate.cpp)
+  glsl.cpp module_compiler.cpp reflect.cpp rewrite.cpp split.cpp validate.cpp watch_loops.cpp)
 target_link_libraries(kiln-spirv-compiler PRIVATE
   kiln-spirv-formats Threads::Threads "$<LINK_GROUP:RESCAN,${archives}>")
 target_link_options(kiln-spirv-compiler PRIVATE LINKER:--exclude-libs,ALL LINKER:--gc-sections)

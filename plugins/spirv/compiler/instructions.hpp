@@ -12,6 +12,8 @@ namespace kiln::spirv {
 inline constexpr std::size_t version_word = 1;
 inline constexpr std::size_t id_bound_word = 3;
 inline constexpr std::size_t header_words = 5;
+inline constexpr std::uint32_t spirv_1_4 = 0x00010400;
+inline constexpr std::uint32_t spirv_1_6 = 0x00010600;
 
 struct Instruction {
   spv::Op op;
@@ -47,6 +49,32 @@ inline void set_instructions(Words& module, const Instructions& list) {
 /// Puts `added` before the first `op`, which there is.
 inline void insert_before(Instructions& list, spv::Op op, const Instructions& added) {
   list.insert(std::ranges::find(list, op, &Instruction::op), added.begin(), added.end());
+}
+
+inline std::uint32_t new_id(Words& module) { return module[id_bound_word]++; }
+
+/// Appends an instruction that gives a value of `type`, and returns that value.
+inline std::uint32_t emit(Instructions& list, Words& module, spv::Op op, std::uint32_t type,
+                          Words operands) {
+  operands.insert(operands.begin(), {type, new_id(module)});
+  return list.emplace_back(Instruction{op, std::move(operands)}).operands[1];
+}
+
+/// Puts `added` where decorations go: before the first type, and any line number of its own.
+inline void add_decorations(Instructions& list, const Instructions& added) {
+  const auto types = std::ranges::find_if(list, [](const Instruction& one) {
+    return one.op == spv::OpLine ||
+           (one.op >= spv::OpTypeVoid && one.op <= spv::OpTypeForwardPointer);
+  });
+  list.insert(types, added.begin(), added.end());
+}
+
+/// From SPIR-V 1.4 on, an entry point lists every variable that it may use.
+inline void add_to_interfaces(Instructions& list, const Words& module, const Words& variables) {
+  for (auto& [op, operands] : list) {
+    if (op != spv::OpEntryPoint || module[version_word] < spirv_1_4) continue;
+    operands.insert(operands.end(), variables.begin(), variables.end());
+  }
 }
 
 }  // namespace kiln::spirv

@@ -20,28 +20,41 @@ auto naming_failures(const std::string& subject, const Steps& steps) {
   }
 }
 
-/// Validates and reflects a user's module.
-backend::Binary package(Words words, const Target& target) {
-  Variant variant{.driver = target.driver, .needs = validate(words, target)};
-  const std::uint32_t bindings = renumber_bindings(words);
-  std::vector<Entry> entries = reflect(words, target);
-  std::optional<Words> split = read_grid_from(bindings, words);
-  variant.modules.push_back(std::move(words));
+/// A user's module and, where it can have one, its twin for launches in parts.
+Variant variant_of(const Words& words, std::string_view driver, const Target& target,
+                   std::uint32_t grid_binding) {
+  Variant variant{
+      .driver = std::string(driver), .needs = validate(words, target), .modules = {words}};
+  std::optional<Words> split = read_grid_from(grid_binding, words);
   if (split && target.has("push_descriptors")) {
     validate(*split, target);
     variant.modules.push_back(std::move(*split));
   }
+  return variant;
+}
 
-  backend::Binary binary;
+/// Reflects a user's module, which is valid, and makes its image.
+backend::Binary package(Words words, const Target& target) {
+  const std::uint32_t grid_binding = renumber_bindings(words);
+  const std::uint32_t status_binding = grid_binding + 1;
+  std::vector<Entry> entries = reflect(words, target);
+  Image image{{variant_of(words, other_driver, target, grid_binding)}};
+  if (target.driver == lavapipe_driver || target.driver == any_driver) {
+    if (const std::optional<Words> watched = report_cut_loops_at(status_binding, words)) {
+      image.variants.push_back(variant_of(*watched, lavapipe_driver, target, grid_binding));
+    }
+  }
+
+  backend::Binary binary{.image = image.encode()};
   for (auto& [kernel, layout] : entries) {
-    if (variant.modules.size() > 1 && layout.descriptor_count() < max_descriptors) {
+    if (image.variants.size() > 1) layout.status_binding = status_binding;
+    if (image.variants[0].modules.size() > 1) {
       layout.split_module = 1;
-      layout.grid_binding = bindings;
+      layout.grid_binding = grid_binding;
     }
     kernel.data = layout.encode();
     binary.kernels.push_back(std::move(kernel));
   }
-  binary.image = Image{{std::move(variant)}}.encode();
   return binary;
 }
 
@@ -60,8 +73,10 @@ class Compiler final : public ModuleCompiler {
     }
     Compiled compiled =
         compile_glsl(snapshot.text, snapshot.name, snapshot.options, snapshot.debug);
-    backend::Binary binary =
-        naming_failures(snapshot.name, [&] { return package(std::move(compiled.words), target); });
+    backend::Binary binary = naming_failures(snapshot.name, [&] {
+      validate(compiled.words, target);
+      return package(std::move(compiled.words), target);
+    });
     binary.log = std::move(compiled.log);
     return binary;
   }

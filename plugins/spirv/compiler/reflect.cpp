@@ -34,7 +34,7 @@ class Reflector : public spirv_cross::Compiler {
   Entry describe(const std::string& name, bool alone) {
     set_entry_point(name, spv::ExecutionModelGLCompute);
     // A parameter counts even if unused, wherever the module says whose it is.
-    const bool lists_variables = ir.get_spirv_version() >= 0x10400;
+    const bool lists_variables = ir.get_spirv_version() >= spirv_1_4;
     const spirv_cross::ShaderResources resources =
         alone || lists_variables ? get_shader_resources()
                                  : get_shader_resources(get_active_interface_variables());
@@ -44,7 +44,7 @@ class Reflector : public spirv_cross::Compiler {
     for (const Resource& block : resources.push_constant_buffers) add_push_constants(entry, block);
     add_group_size(entry);
     if (alone || lists_variables) entry.kernel.local_memory = shared_bytes(lists_variables);
-    check_limit(name, "buffers", entry.layout.descriptor_count(), max_descriptors);
+    check_limit(name, "buffers", entry.layout.descriptor_count(), max_shader_buffers);
     check_limit(name, "bytes of push constants", entry.layout.block_size, target_.push_constants);
     check_limit(name, "bytes of shared memory", entry.kernel.local_memory, target_.local_memory);
     return entry;

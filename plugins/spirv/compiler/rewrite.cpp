@@ -34,7 +34,7 @@ void keep_fma_fused(Instructions& list) {
       added.push_back({spv::OpDecorate, {operands[1], spv::DecorationNoContraction}});
     }
   }
-  insert_before(list, spv::OpDecorate, added);
+  add_decorations(list, added);
 }
 
 }  // namespace

@@ -7,8 +7,6 @@
 namespace kiln::spirv {
 namespace {
 
-constexpr std::uint32_t spirv_1_4 = 0x00010400;
-
 std::optional<std::uint32_t> grid_offset_of(std::uint32_t built_in) {
   if (built_in == spv::BuiltInGlobalInvocationId) return offsetof(ShaderGrid, first_id);
   if (built_in == spv::BuiltInWorkgroupId) return offsetof(ShaderGrid, first_group);
@@ -26,11 +24,8 @@ class GridReader {
     for (const Instruction& instruction : instructions_of(module_)) {
       if (!visit(instruction)) return std::nullopt;
     }
-    for (auto& [op, operands] : rewritten_) {
-      if (op != spv::OpEntryPoint || module_[version_word] < spirv_1_4) continue;
-      operands.insert(operands.end(), blocks_.begin(), blocks_.end());
-    }
-    if (!blocks_.empty()) insert_before(rewritten_, spv::OpDecorate, decorations_);
+    add_to_interfaces(rewritten_, module_, blocks_);
+    add_decorations(rewritten_, decorations_);
     set_instructions(module_, rewritten_);
     return std::move(module_);
   }
@@ -45,7 +40,6 @@ class GridReader {
     std::uint32_t lane = 0;  ///< The ID of the index; 0 for the whole vector.
   };
 
-  std::uint32_t new_id() { return module_[id_bound_word]++; }
   [[nodiscard]] bool tracks(std::uint32_t id) const { return pointers_.contains(id); }
 
   bool visit(const Instruction& instruction) {
@@ -85,9 +79,9 @@ class GridReader {
   }
 
   void declare_block(Pointer& built_in, std::uint32_t vector_type) {
-    const std::uint32_t type = new_id();
-    const std::uint32_t pointer = new_id();
-    const std::uint32_t block = new_id();
+    const std::uint32_t type = new_id(module_);
+    const std::uint32_t pointer = new_id(module_);
+    const std::uint32_t block = new_id(module_);
     built_in = {built_in.offset, vector_type, type, block};
     blocks_.push_back(block);
     rewritten_.push_back({spv::OpTypeStruct, {type, vector_type}});
@@ -100,21 +94,16 @@ class GridReader {
     decorations_.push_back({spv::OpDecorate, {block, spv::DecorationBinding, binding_}});
   }
 
-  /// Appends an instruction, and returns its result.
-  std::uint32_t emit(spv::Op op, std::uint32_t type, Words operands) {
-    const std::uint32_t result = new_id();
-    operands.insert(operands.begin(), {type, result});
-    rewritten_.push_back({op, std::move(operands)});
-    return result;
-  }
-
   void load(const Instruction& original, const Pointer& from) {
+    const auto append = [&](spv::Op op, std::uint32_t type, Words operands) {
+      return emit(rewritten_, module_, op, type, std::move(operands));
+    };
     const std::uint32_t type = original.operands[0];
-    const std::uint32_t block = emit(spv::OpLoad, from.block_type, {from.block});
-    std::uint32_t value = emit(spv::OpCompositeExtract, from.vector_type, {block, 0});
-    if (from.lane != 0) value = emit(spv::OpVectorExtractDynamic, type, {value, from.lane});
+    const std::uint32_t block = append(spv::OpLoad, from.block_type, {from.block});
+    std::uint32_t value = append(spv::OpCompositeExtract, from.vector_type, {block, 0});
+    if (from.lane != 0) value = append(spv::OpVectorExtractDynamic, type, {value, from.lane});
     if (from.offset != offsetof(ShaderGrid, groups)) {
-      value = emit(spv::OpIAdd, type, {value, emit(spv::OpLoad, type, {original.operands[2]})});
+      value = append(spv::OpIAdd, type, {value, append(spv::OpLoad, type, {original.operands[2]})});
     }
     rewritten_.push_back({spv::OpCopyObject, {type, original.operands[1], value}});
   }

@@ -37,6 +37,9 @@ Features follow_opencl_float_rules(Words& module, const Target& target);
 /// A twin of the module that adds the `ShaderGrid` at `binding` to its IDs, so that a launch can
 /// run in parts. Empty if the module passes pointers to its IDs around.
 std::optional<Words> read_grid_from(std::uint32_t binding, const Words& module);
+/// A twin of the module that sets the status word at `binding` if lavapipe has cut a loop short.
+/// Empty if the module has no loop.
+std::optional<Words> report_cut_loops_at(std::uint32_t binding, const Words& module);
 
 struct Entry {
   backend::KernelInfo kernel;

@@ -9,8 +9,6 @@
 namespace kiln::spirv {
 namespace {
 
-constexpr std::uint32_t spirv_1_6 = 0x00010600;
-
 struct CapabilityRow {
   spv::Capability capability;
   std::string_view feature;  ///< Empty if every device has it.

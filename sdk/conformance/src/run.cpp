@@ -109,17 +109,19 @@ class SuiteRun {
                .number(static_cast<int>(result.verdict))
                .bytes(result.detail)
                .take());
+      if (result.verdict == Verdict::failed) return;
     }
   }
 
-  /// Runs `rules` in one child, until they are done or it dies. Returns whether it hung.
+  /// Runs `rules` in one child, until they are done or one fails. Returns whether it hung.
   bool run_some(std::size_t device, std::deque<std::size_t>& rules) {
     Child child(options_.time_limit, [&](const Child::Send& send) { serve(device, rules, send); });
-    for (bool alive = true; alive && !rules.empty();) {
+    // A failure may have lost the device, so the rules after it get a new process.
+    for (bool failed = false; !failed && !rules.empty();) {
       Result result{names_[rules.front()], selectors_[device], Verdict::failed};
       rules.pop_front();
       const std::optional<std::string> answer = child.receive();
-      alive = answer.has_value();
+      const bool alive = answer.has_value();
       if (alive) {
         backend::WireReader in(*answer);
         result.verdict = static_cast<Verdict>(in.number());
@@ -131,6 +133,7 @@ class SuiteRun {
         result.verdict = Verdict::failed;
         result.detail = fault.empty() ? "the process exited in the middle of the rule" : fault;
       }
+      failed = result.verdict == Verdict::failed;
       add(std::move(result));
     }
     return child.hung();

@@ -49,7 +49,7 @@ Sample per_launch(Side& side, int launches, Work work) {
 }
 
 int launch_count(const Sides& sides) {
-  return sides.run.quick ? 100 : sides.kiln.info().is_gpu() ? 10000 : 2000;
+  return sides.run.quick ? 100 : sides.kiln.info().is_gpu() ? 4000 : 1000;
 }
 
 void measure_launches(const Sides& sides, const std::string& work, const Ticker& ticker) {

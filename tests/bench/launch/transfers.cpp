@@ -30,27 +30,34 @@ bool has_stamp(HostBytes bytes, std::byte value) {
   return bytes.back() == value;
 }
 
-/// Sends new data there and back, checks it, and gives the speed of one of the two ways in GB/s.
-Sample round_trip(const Path& path, bool time_upload) {
-  return [&path, time_upload] {
+/// Sends new data there and back and checks it. A sample is the upload's speed in GB/s, and the
+/// read's is added to `reads`.
+Sample round_trip(const Path& path, std::vector<double>& reads) {
+  return [&path, &reads] {
     const auto fresh = static_cast<std::byte>(static_cast<int>(path.host[0]) + 1);
+    const double gigabytes = static_cast<double>(path.host.size()) * 1e-9;
     stamp(path.host, fresh);
-    const double up = seconds([&] { path.upload(path.host); });
+    const double upload = gigabytes / seconds([&] { path.upload(path.host); });
     stamp(path.host, ~fresh);
-    const double down = seconds([&] { path.read(path.host); });
+    reads.push_back(gigabytes / seconds([&] { path.read(path.host); }));
     require(has_stamp(path.host, fresh), "a transfer lost data");
-    return static_cast<double>(path.host.size()) * 1e-9 / (time_upload ? up : down);
+    return upload;
   };
 }
 
 void compare_paths(const Sides& sides, const std::string& prefix, const Path& kiln,
                    const Path& raw) {
-  for (const bool upload : {true, false}) {
-    const std::string name = sides.row(prefix + (upload ? "upload" : "read"));
-    if (!sides.run.wants(name)) continue;
-    sides.run.compare({name, "GB/s", 0, 0, sides.api_name(), Better::higher},
-                      round_trip(kiln, upload), round_trip(raw, upload), prefix.empty() ? 7 : 15);
-  }
+  const std::string upload = sides.row(prefix + "upload");
+  const std::string read = sides.row(prefix + "read");
+  if (!sides.run.wants(upload) && !sides.run.wants(read)) return;
+  std::vector<double> kiln_reads;
+  std::vector<double> raw_reads;
+  sides.run.compare({upload, "GB/s", 0, 0, sides.api_name(), Better::higher},
+                    round_trip(kiln, kiln_reads), round_trip(raw, raw_reads),
+                    prefix.empty() ? 7 : 15);
+  for (auto* reads : {&kiln_reads, &raw_reads}) reads->erase(reads->begin());  // The warm-up.
+  sides.run.add(
+      {read, "GB/s", median(kiln_reads), median(raw_reads), sides.api_name(), Better::higher});
 }
 
 /// A pinned upload beside a kernel that takes as long, on two queues against one.
