@@ -81,6 +81,7 @@ void Kernel::check_native_launch(const backend::Launch& launch) const {
 void Kernel::allow_shared_memory(std::uint64_t bytes) {
   const std::scoped_lock lock(mutex_);
   if (bytes <= allowed_dynamic_bytes_) return;
+  const InContext scope(program_.module().context());
   if (api.cuFuncSetAttribute(function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                              static_cast<int>(bytes)) == CUDA_ERROR_INVALID_VALUE) {
     refuse(ErrorCode::invalid_argument,
@@ -104,10 +105,19 @@ void Kernel::enqueue(CUstream stream, const backend::Launch& launch, LaunchParam
   plugin::split_grid(
       launch, grid_limit, [&](const backend::GridArguments& grid, const auto& groups) {
         parameters.pointers[launch.argument_count] = &grid;  // Only OpenCL C kernels read this far.
-        check(api.cuLaunchKernel(function_, groups[0], groups[1], groups[2], launch.group[0],
-                                 launch.group[1], launch.group[2], shared, stream,
-                                 const_cast<void**>(parameters.pointers.data()), nullptr),
-              "cuLaunchKernel");
+        const auto issue = [&] {
+          return api.cuLaunchKernel(function_, groups[0], groups[1], groups[2], launch.group[0],
+                                    launch.group[1], launch.group[2], shared, stream,
+                                    const_cast<void**>(parameters.pointers.data()), nullptr);
+        };
+        // Drivers take the context from the stream, which saves making it current. One that does
+        // not, or a default stream, refuses the launch and runs nothing.
+        CUresult status = issue();
+        if (status == CUDA_ERROR_INVALID_CONTEXT || status == CUDA_ERROR_INVALID_HANDLE) {
+          const InContext scope(program_.module().context());
+          status = issue();
+        }
+        check(status, "cuLaunchKernel");
       });
 }
 

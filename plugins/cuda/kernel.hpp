@@ -24,7 +24,7 @@ class Kernel final : public backend::Kernel {
   [[nodiscard]] std::uint32_t max_group_size() const override { return max_group_size_; }
   [[nodiscard]] std::string code() const override { return program_.ptx(); }
 
-  /// Call in the program's context. Thread-safe.
+  /// Thread-safe.
   void enqueue(CUstream stream, const backend::Launch& launch, LaunchParameters& parameters);
 
  private:

@@ -12,7 +12,6 @@ Queue::Queue(CUcontext context)
 }
 
 void Queue::launch(const backend::Launch& launch) {
-  const InContext scope(context());
   backend::from_handle<Kernel>(launch.kernel).enqueue(stream(), launch, parameters_);
 }
 

@@ -12,6 +12,7 @@ class Backend final : public backend::Backend {
     open_api();
     devices_ = find_devices();
     std::vector<DeviceInfo> infos;
+    infos.reserve(devices_.size());
     for (const DeviceFacts& device : devices_) infos.push_back(device.info);
     return infos;
   }

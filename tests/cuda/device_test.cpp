@@ -78,6 +78,11 @@ TEST_CASE("the caller's current context is left as it was") {
     used.queue().replay(used.record(
         [&](const Queue& queue) { queue.launch(store, 2, out, 5, 0, std::array<double, 2>{}); }));
     CHECK(out.read() == std::vector{5});
+    for (const Queue& queue : {used.queue(), used.wrap_queue(0)}) {
+      out.fill(0);
+      queue.launch(store, 2, out, 6, 0, std::array<double, 2>{});
+      CHECK(out.read() == std::vector{6});
+    }
   };
   std::jthread([&] {
     use(*device);

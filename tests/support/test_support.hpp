@@ -76,9 +76,7 @@ Error error_of(const std::function<void()>& action);
 
 /// Checks that a `std::string` or C string holds `part`, and shows both if not.
 #define CHECK_CONTAINS(text, part)                                                \
-  do {                                                                            \
-    const std::string kiln_text = (text);                                         \
-    const std::string kiln_part = (part);                                         \
+  [](const std::string& kiln_text, const std::string& kiln_part) {                \
     CHECK_MESSAGE(kiln_text.find(kiln_part) != std::string::npos, "'", kiln_part, \
                   "' is not in: ", kiln_text);                                    \
-  } while (false)
+  }((text), (part))

@@ -49,6 +49,10 @@ class KILN_API RawBuffer {
   /// The `CUdeviceptr`, `cl_mem` or `VkBuffer` of the whole allocation, valid while this handle
   /// lives; 0 for an empty buffer. The caller finishes its own work on it before then.
   [[nodiscard]] std::uint64_t native_handle() const;
+  /// Whether the two are views of one allocation.
+  [[nodiscard]] bool same_allocation(const RawBuffer& other) const {
+    return memory_ != nullptr && memory_ == other.memory_;
+  }
   /// Where this view starts in that allocation, in bytes.
   [[nodiscard]] std::size_t offset_bytes() const { return offset_; }
 

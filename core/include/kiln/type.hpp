@@ -79,7 +79,7 @@ template <class T>
 inline constexpr Type type_of = [] {
   static_assert(std::is_trivially_copyable_v<T>, "a device holds only trivially copyable types");
   static_assert(!std::is_pointer_v<T>, "a kernel cannot use a host pointer; pass a kiln::Buffer");
-  if constexpr (std::is_same_v<T, std::byte>) {
+  if constexpr (std::is_same_v<T, std::byte>) {  // NOLINT(bugprone-branch-clone): false report.
     return Type{};
   } else if constexpr (std::is_enum_v<T>) {
     return type_of<std::underlying_type_t<T>>;

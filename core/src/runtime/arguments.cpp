@@ -38,7 +38,7 @@ class Binder {
         parameter_(kernel.info.parameters[index]),
         given_(argument) {}
 
-  kiln_abi_argument bind(std::uint64_t& converted) const {
+  [[gnu::noinline]] kiln_abi_argument bind(std::uint64_t& converted) const {
     const ParameterKind kind = Access::kind(given_);
     if (kind != parameter_.kind && !fits_opaque(kind)) [[unlikely]]
       refuse_kind();
@@ -167,6 +167,22 @@ class Binder {
   const Argument& given_;
 };
 
+/// Binds the usual argument, which has exactly the parameter's type and is no view.
+bool bind_exact(const KernelState& kernel, const Parameter& parameter, const Argument& argument,
+                kiln_abi_argument& bound) {
+  const void* data = Access::data(argument);
+  if (Access::kind(argument) != parameter.kind || data == nullptr) return false;
+  if (parameter.kind == ParameterKind::value) {
+    bound = {KILN_ABI_PARAMETER_VALUE, nullptr, data, 0, Access::bytes(argument)};
+    return Access::type(argument) == parameter.type && bound.bytes == parameter.type.size;
+  }
+  const auto& buffer = *static_cast<const RawBuffer*>(data);
+  if (buffer.empty() || buffer.offset_bytes() != 0 || buffer.type() != parameter.type) return false;
+  const Memory& memory = *Access::memory(buffer);
+  bound = {KILN_ABI_PARAMETER_BUFFER, memory.handle(), nullptr, 0, buffer.size_bytes()};
+  return &memory.device() == kernel.device;
+}
+
 [[noreturn, gnu::cold]] void refuse_count(const KernelState& kernel, std::size_t given) {
   const std::vector<Parameter>& parameters = kernel.info.parameters;
   std::string list;
@@ -192,6 +208,7 @@ void bind_arguments(const KernelState& kernel, std::span<const Argument> given,
                     kiln_abi_argument* bound, std::uint64_t* converted) {
   if (given.size() != kernel.info.parameters.size()) refuse_count(kernel, given.size());
   for (std::size_t i = 0; i < given.size(); ++i) {
+    if (bind_exact(kernel, kernel.info.parameters[i], given[i], bound[i])) continue;
     bound[i] = Binder(kernel, i, given[i]).bind(converted[i]);
   }
 }

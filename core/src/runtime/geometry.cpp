@@ -92,9 +92,33 @@ Size3 group_for(const KernelState& kernel, const Range& range, bool empty) {
   return group;
 }
 
-}  // namespace
+/// The usual launch, at a tenth of the cost: one dimension, no offset, and a group size that is a
+/// power of two. Returns false for any other, right or wrong.
+bool plan_simple_row(const KernelState& kernel, const Range& range, kiln_abi_launch& launch) {
+  const auto& [x, y, z] = range.group_size();
+  const auto& [required_x, required_y, required_z] = kernel.info.required_group_size;
+  const Size3& offset = range.global_offset();
+  if (range.dimensions() != 1 || (offset[0] | offset[1] | offset[2]) != 0) return false;
+  if ((y | z) != 1 || y != z || (required_y | required_z) > 1) return false;
 
-bool plan_geometry(const KernelState& kernel, const Range& range, kiln_abi_launch& launch) {
+  const std::uint64_t size = range.has_group() ? x : required_x != 0 ? required_x : good_group_size;
+  const std::uint64_t items = range.global_size()[0];
+  const std::uint64_t whole = (items + size - 1) & ~(size - 1);
+  if (size == 0 || (size & (size - 1)) != 0 || (required_x != 0 && size != required_x) ||
+      size > kernel.max_group_size || size > kernel.device->info().max_group_extent[0] ||
+      items == 0 || items > most_work_items || (whole != items && !range.rounds_up())) {
+    return false;
+  }
+  launch.dimensions = 1;
+  launch.global[0] = whole;
+  launch.group[0] = size;
+  launch.global[1] = launch.global[2] = launch.group[1] = launch.group[2] = 1;
+  launch.offset[0] = launch.offset[1] = launch.offset[2] = 0;
+  return true;
+}
+
+[[gnu::noinline]] bool plan_any_range(const KernelState& kernel, const Range& range,
+                                      kiln_abi_launch& launch) {
   const Size3& global = range.global_size();
   const Size3& offset = range.global_offset();
   launch.dimensions = range.dimensions();
@@ -114,7 +138,7 @@ bool plan_geometry(const KernelState& kernel, const Range& range, kiln_abi_launc
   for (std::uint32_t axis = 0; axis < 3; ++axis) {
     const std::uint64_t size = group[axis];
     const std::uint64_t rest =
-        std::has_single_bit(size) ? global[axis] & (size - 1) : global[axis] % size;
+        (size & (size - 1)) == 0 ? global[axis] & (size - 1) : global[axis] % size;
     if (rest != 0 && (!range.rounds_up() || axis >= launch.dimensions)) {
       refuse_launch(
           kernel,
@@ -127,6 +151,12 @@ bool plan_geometry(const KernelState& kernel, const Range& range, kiln_abi_launc
     launch.offset[axis] = offset[axis];
   }
   return items != 0;
+}
+
+}  // namespace
+
+bool plan_geometry(const KernelState& kernel, const Range& range, kiln_abi_launch& launch) {
+  return plan_simple_row(kernel, range, launch) || plan_any_range(kernel, range, launch);
 }
 
 }  // namespace kiln::detail

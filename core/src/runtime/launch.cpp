@@ -66,11 +66,12 @@ void Queue::launch_with(const Kernel& kernel, const Range& range,
   LaunchScratch<kiln_abi_argument> bound(arguments.size());
   LaunchScratch<std::uint64_t> converted(arguments.size());
   bind_arguments(state, arguments, bound.data(), converted.data());
-  kiln_abi_launch launch{.size = sizeof launch,
-                         .kernel = state.handle,
-                         .arguments = bound.data(),
-                         .argument_count = static_cast<std::uint32_t>(arguments.size()),
-                         .local_memory = range.local_memory_bytes()};
+  kiln_abi_launch launch;  // Not zeroed first: `plan_geometry` sets the rest.
+  launch.size = sizeof launch;
+  launch.kernel = state.handle;
+  launch.arguments = bound.data();
+  launch.argument_count = arguments.size();
+  launch.local_memory = range.local_memory_bytes();
   check_local_memory(state, launch);
   if (!plan_geometry(state, range, launch)) return;
 

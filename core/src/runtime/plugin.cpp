@@ -23,6 +23,15 @@ using backend::to_abi;
               fmt::format("cannot use the plugin '{}': {}", file.string(), reason));
 }
 
+/// Boost.DLL wraps the text of dlerror() in its own, and follows it with an unrelated errno.
+std::string_view loader_message(std::string_view wrapped) {
+  constexpr std::string_view opening = "dlerror system message: ";
+  const std::size_t start = wrapped.find(opening);
+  if (start == std::string_view::npos) return wrapped;
+  wrapped.remove_prefix(start + opening.size());
+  return wrapped.substr(0, wrapped.rfind("): "));
+}
+
 const kiln_abi_plugin* open_plugin_file(const std::filesystem::path& file) {
   namespace dll = boost::dll;
   try {
@@ -34,7 +43,7 @@ const kiln_abi_plugin* open_plugin_file(const std::filesystem::path& file) {
       return library.get<const kiln_abi_plugin*()>("kiln_plugin_entry")();
     }
   } catch (const dll::fs::system_error& error) {
-    refuse_plugin(file, error.what());  // Holds the text of dlerror().
+    refuse_plugin(file, loader_message(error.what()));
   }
   refuse_plugin(file, "it is not a Kiln plugin, as it does not export kiln_plugin_entry");
 }
