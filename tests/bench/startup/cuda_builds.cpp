@@ -1,5 +1,6 @@
 #include <nvrtc.h>
 
+#include <array>
 #include <fstream>
 
 #include "load_cubin.hpp"
@@ -20,11 +21,13 @@ struct Nvrtc {
 
   [[nodiscard]] std::string compile(const Source& source, const std::string& target) const {
     const std::string option = "--gpu-architecture=" + target;
-    const char* const options = option.c_str();
+    // The CUDA plugin asks for --minimal too, where NVRTC has it.
+    const std::array options{option.c_str(), "--minimal"};
+    constexpr int count = CUDA_VERSION >= 12040 ? 2 : 1;
     nvrtcProgram program = nullptr;
     KILN_RAW_CHECK(nvrtcCreateProgram(&program, source.pieces()[0].text.c_str(), "saxpy.cu", 0,
                                       nullptr, nullptr));
-    KILN_RAW_CHECK(nvrtcCompileProgram(program, 1, &options));
+    KILN_RAW_CHECK(nvrtcCompileProgram(program, count, options.data()));
     std::size_t size = 0;
     KILN_RAW_CHECK(nvrtcGetCUBINSize(program, &size));
     std::string cubin(size, '\0');
