@@ -82,8 +82,7 @@ struct Nvrtc {
 
 std::vector<std::string> nvrtc_options(const Nvrtc& nvrtc, unsigned architecture,
                                        const backend::Snapshot& snapshot) {
-  // Without this, NVRTC would read headers from the working folder that are in no key.
-  std::vector<std::string> options{"--no-source-include"};
+  std::vector<std::string> options;
   const bool names_architecture =
       std::ranges::any_of(snapshot.options, [](const std::string& option) {
         return option.starts_with("-arch") || option.starts_with("--gpu-architecture");
@@ -99,20 +98,20 @@ std::vector<std::string> nvrtc_options(const Nvrtc& nvrtc, unsigned architecture
   return options;
 }
 
-}  // namespace
-
-NvrtcOutput run_nvrtc(unsigned architecture, const backend::Snapshot& snapshot) {
-  static const Nvrtc& nvrtc = *new Nvrtc;  // Static destructors may build.
+NvrtcOutput compile_with(const Nvrtc& nvrtc, const std::vector<std::string>& options,
+                         const backend::Snapshot& snapshot) {
+  // NVRTC looks for headers beside the program's name, and none of those would be in the key.
+  // --no-source-include would also stop the toolkit's headers from finding their neighbours.
+  const std::string name = "<kiln>/" + snapshot.name;
   nvrtcProgram program = nullptr;
-  nvrtc.check(nvrtc.nvrtcCreateProgram(&program, snapshot.text.c_str(), snapshot.name.c_str(), 0,
-                                       nullptr, nullptr));
+  nvrtc.check(
+      nvrtc.nvrtcCreateProgram(&program, snapshot.text.c_str(), name.c_str(), 0, nullptr, nullptr));
   const std::unique_ptr<nvrtcProgram, decltype(nvrtc.nvrtcDestroyProgram)> owner(
       &program, nvrtc.nvrtcDestroyProgram);
   for (const std::string& expression : snapshot.name_expressions) {
     nvrtc.check(nvrtc.nvrtcAddNameExpression(program, expression.c_str()));
   }
 
-  const std::vector<std::string> options = nvrtc_options(nvrtc, architecture, snapshot);
   std::vector<const char*> pointers(options.size());
   std::ranges::transform(options, pointers.begin(), &std::string::c_str);
   const nvrtcResult status =
@@ -134,6 +133,22 @@ NvrtcOutput run_nvrtc(unsigned architecture, const backend::Snapshot& snapshot) 
     result.symbols.emplace(expression, symbol);
   }
   return result;
+}
+
+}  // namespace
+
+NvrtcOutput run_nvrtc(unsigned architecture, const backend::Snapshot& snapshot) {
+  static const Nvrtc& nvrtc = *new Nvrtc;  // Static destructors may build.
+  std::vector<std::string> options = nvrtc_options(nvrtc, architecture, snapshot);
+  // NVRTC spends half of a small compile, under a lock that all threads share, on declaring
+  // textures and the device runtime. Most programs need neither, and the rest fail early.
+  options.emplace_back("--minimal");
+  try {
+    return compile_with(nvrtc, options, snapshot);
+  } catch (const Error&) {
+    options.pop_back();
+  }
+  return compile_with(nvrtc, options, snapshot);
 }
 
 }  // namespace kiln::cuda

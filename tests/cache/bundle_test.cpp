@@ -150,6 +150,7 @@ TEST_CASE("CUDA targets are bundled with no GPU") {
   const Sandbox box;
   if (!fs::exists(build_path("lib/kiln/kiln-cuda.so"))) return skip("CUDA is not built");
   const Source source = Source::string(R"(#include <cuda_fp16.h>
+      #include <cooperative_groups.h>
       #include "scale.cuh")",
                                        "scale.cu")
                             .header("scale.cuh",
@@ -159,6 +160,26 @@ TEST_CASE("CUDA targets are bundled with no GPU") {
   const BundledProgram program = Bundle().add(source, "cuda:sm_90").programs().at(0);
   CHECK(program.targets == std::vector<std::string>{"cuda:sm_90"});
   CHECK(program.kernels == std::vector<std::string>{"scale<4>"});
+
+  const char* texture =
+      "__global__ void t(cudaTextureObject_t t, int* x) { *x = tex1D<int>(t, 0); }";
+  CHECK_NOTHROW(Bundle().add(Source::string(texture, "t.cu"), "cuda:sm_90"));
+}
+
+TEST_CASE("no compiler reads a header from the working folder") {
+  const Sandbox box;
+  box.write("unkeyed.h", "\n");
+  const fs::path before = fs::current_path();
+  fs::current_path(box / ".");
+  const std::string text = "#include \"unkeyed.h\"\n";
+  for_each_real_device([&](const Device& device) {
+    CHECK_THROWS_AS((void)device.build(Source::string(text + answer_text("1"))), Error);
+  });
+  if (fs::exists(build_path("lib/kiln/kiln-cuda.so"))) {
+    CHECK_THROWS_AS(
+        Bundle().add(Source::string(text + "__global__ void k() {}", "k.cu"), "cuda:sm_90"), Error);
+  }
+  fs::current_path(before);
 }
 
 }  // namespace kiln::test
