@@ -24,6 +24,7 @@ target_link_libraries(kiln-library PUBLIC Kiln::headers PRIVATE kiln-core)
 set_target_properties(kiln-library PROPERTIES OUTPUT_NAME kiln EXPORT_NAME kiln
                       VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 target_link_options(kiln-library PRIVATE LINKER:-z,nodelete) # It leaves exit handlers and threads.
+target_link_options(kiln-library PRIVATE LINKER:-z,now) # Binding lazily slows the first build.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(kiln-library PRIVATE "LINKER:--version-script=${exports}")
 set_target_properties(kiln-library PROPERTIES LINK_DEPENDS ${exports})

@@ -4,6 +4,7 @@
 #include "compiler.hpp"
 #include "device.hpp"
 #include "device_info.hpp"
+#include "toolkit.hpp"
 
 namespace kiln::cuda {
 
@@ -11,6 +12,7 @@ class Backend final : public backend::Backend {
  public:
   std::vector<DeviceInfo> list_devices() override {
     open_api();
+    toolkit();  // Searched for once, and at the start, so that the first build is like any other.
     return find_devices();
   }
 

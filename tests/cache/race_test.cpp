@@ -39,9 +39,11 @@ std::map<std::string, int> race(const Sandbox& box, const Device& device, int co
 TEST_CASE("32 processes that start cold compile once") {
   for_each_backend([](const Device& device) {
     const Sandbox box;
-    auto lines = race(box, device, 32, {{"MOCK_COMPILER", "slow"}});
+    // A GPU's driver takes half a second to open it in each process, one after the other.
+    const int count = device.info().is_gpu() && !thorough() ? 3 : 32;
+    auto lines = race(box, device, count, {{"MOCK_COMPILER", "slow"}});
     CHECK(lines["compiled 42\n"] == 1);
-    CHECK(lines["disk 42\n"] == 31);
+    CHECK(lines["disk 42\n"] == count - 1);
     CHECK(temporary_files() == 0);
   });
 }

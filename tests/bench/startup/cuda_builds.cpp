@@ -79,7 +79,7 @@ void compare_with_cuda(Run& run, const DeviceInfo& info) {
     run.compare(
         {first, "ms", 0, 0, "reading and loading the cubin", Better::lower},
         [&] { return 1e3 * probe_seconds({"warm", info.selector, cache.folder(), file}); },
-        [&] { return 1e3 * probe_seconds({"warm-raw", info.selector, cubin}); }, 5);
+        [&] { return 1e3 * probe_seconds({"warm-raw", info.selector, cubin}); }, 3);
   }
 }
 

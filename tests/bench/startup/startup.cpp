@@ -12,7 +12,7 @@ void compare_opening(Run& run, const DeviceInfo& info) {
   run.compare(
       {name, "ms", 0, 0, "raw API, both in new processes", Better::lower},
       [&] { return 1e3 * probe_seconds({"open", info.selector}); },
-      [&] { return 1e3 * probe_seconds({"open-raw", info.selector, info.name}); });
+      [&] { return 1e3 * probe_seconds({"open-raw", info.selector, info.name}); }, 5);
 }
 
 void compare_rebuild(Run& run, const DeviceInfo& info) {
@@ -65,7 +65,7 @@ void compare_batch(Run& run, const DeviceInfo& info, std::string_view language) 
   do {
     together.push_back(time_ms(true));
     one_by_one.push_back(time_ms(false));
-  } while (!run.quick && together.size() < 3 && one_by_one[0] < 2000);
+  } while (!run.quick && together.size() < 3 && one_by_one[0] < 1000);
   run.add({name, "ms", median(together), median(one_by_one), "one by one", Better::lower});
 }
 
