@@ -6,8 +6,10 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <future>
 #include <numeric>
 #include <random>
+#include <thread>
 
 namespace kiln::test::random_kernels {
 namespace {
@@ -51,6 +53,44 @@ std::vector<std::uint64_t> run_kernel(const Device& device, const std::string& s
   return memory.read();
 }
 
+/// One kernel, which starts to build and run on every device at once.
+class Trial {
+ public:
+  Trial(std::uint64_t seed, const Device& pocl)
+      : seed_(seed), source_(generate(seed)), expected_(start(pocl)) {
+    for (const Device& device : devices()) {
+      if (device != pocl) results_[device.info().selector] = start(device);
+    }
+  }
+
+  void check() {
+    CAPTURE(seed_);
+    const std::vector<std::uint64_t> expected = expected_.get();
+    for_each_device([&](const Device& device) {
+      const auto result = results_.find(device.info().selector);
+      if (result == results_.end()) return;
+      const std::vector<std::uint64_t> got = result->second.get();
+      const std::size_t same = std::ranges::mismatch(got, expected).in1 - got.begin();
+      const std::string file = "random-" + std::to_string(seed_) + ".cl";
+      if (same != got.size()) write_file(std::filesystem::absolute(file), source_);
+      CHECK_MESSAGE(same == got.size(), "word ", same % words_per_item, " of work-item ",
+                    same / words_per_item, " differs; see ", file);
+    });
+  }
+
+ private:
+  using Result = std::future<std::vector<std::uint64_t>>;
+
+  [[nodiscard]] Result start(const Device& device) const {
+    return std::async(std::launch::async, run_kernel, device, source_, seed_);
+  }
+
+  std::uint64_t seed_;
+  std::string source_;
+  Result expected_;
+  std::map<std::string, Result> results_;
+};
+
 }  // namespace
 
 TEST_CASE("a seed always gives the same kernel, and another seed another") {
@@ -61,19 +101,14 @@ TEST_CASE("a seed always gives the same kernel, and another seed another") {
 TEST_CASE("random kernels give PoCL's results on every device") {
   const std::optional<Device> pocl = open_pocl();
   if (!pocl) return skip("there is no PoCL to compare with");
-  for (const std::uint64_t seed : seeds()) {
-    CAPTURE(seed);
-    const std::string source = generate(seed);
-    const std::vector<std::uint64_t> expected = run_kernel(*pocl, source, seed);
-    for_each_device([&](const Device& device) {
-      if (device == *pocl) return;
-      const std::vector<std::uint64_t> got = run_kernel(device, source, seed);
-      const std::size_t same = std::ranges::mismatch(got, expected).in1 - got.begin();
-      const std::string file = "random-" + std::to_string(seed) + ".cl";
-      if (same != got.size()) write_file(std::filesystem::absolute(file), source);
-      CHECK_MESSAGE(same == got.size(), "word ", same % words_per_item, " of work-item ",
-                    same / words_per_item, " differs; see ", file);
-    });
+  const std::vector<std::uint64_t> all = seeds();
+  const std::size_t at_once = std::clamp(std::thread::hardware_concurrency() / 2, 1U, 8U);
+  for (std::size_t first = 0; first < all.size(); first += at_once) {
+    std::vector<Trial> trials;
+    for (std::size_t i = first; i < std::min(first + at_once, all.size()); ++i) {
+      trials.emplace_back(all[i], *pocl);
+    }
+    for (Trial& trial : trials) trial.check();
   }
 }
 

@@ -110,6 +110,14 @@ TEST_CASE("a private array holds private pointers") {
   });
 }
 
+TEST_CASE("a null pointer or a wrong index does no harm in code that never runs") {
+  for_each_program([](const Device& device, const Program& program) {
+    const auto out = device.zeros<int>(2);
+    device.queue().launch(program.kernel("untaken_accesses"), 1, out);
+    CHECK(out.read() == std::vector{7, 0});
+  });
+}
+
 TEST_CASE("fma rounds once") {
   constexpr double infinity = std::numeric_limits<double>::infinity();
   // Floats stay clear of subnormals, which OpenCL lets a device flush.

@@ -114,6 +114,16 @@ kernel void pointer_pairs(global int* out) {
   out[i] = *pairs[i][1];
 }
 
+// Accesses that would be wrong, had they run.
+kernel void untaken_accesses(global int* out) {
+  int own[2] = {1, 2};
+  own[out[0] & 1] = 5;
+  if (out[0] == 7) atomic_inc((global int*)0);
+  if (out[0] == 8) atomic_inc((local int*)0);
+  if (out[0] == 9) out[1] = *((volatile int*)own + 9);
+  out[0] = own[0] + own[1];
+}
+
 // libclc looks these up in tables, whatever the argument.
 kernel void hyperbolic(global double* x) {
   const size_t i = 2 * get_global_id(0);

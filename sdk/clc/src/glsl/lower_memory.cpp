@@ -174,17 +174,30 @@ class Access {
   std::pair<Place, Value*> enclosing_word(const Piece& piece) {
     Value* byte = addresses_.index(builder_, pointer_, piece.offset, 1);
     Value* shift = builder_.CreateShl(builder_.CreateAnd(byte, word_ - 1), 3);
-    return {{word_array() + "[$0]", builder_.CreateLShr(byte, Log2_32(word_))},
+    return {{word_array() + "[$0]", legal(builder_.CreateAShr(byte, Log2_32(word_)))},
             builder_.CreateZExt(shift, builder_.getIntNTy(8 * word_))};
   }
 
   Place place(const Piece& piece, const std::string& type) {
     if (space_ != local_space && space_ != private_space) {
       return {buffer_reference(type, piece.size()) + "($0).v",
-              addresses_.integer(builder_, pointer_, piece.offset)};
+              legal(addresses_.integer(builder_, pointer_, piece.offset))};
     }
     return {(word_ != 0 ? word_array() : local_view(type, piece.size())) + "[$0]",
-            addresses_.index(builder_, pointer_, piece.offset, piece.size())};
+            legal(addresses_.index(builder_, pointer_, piece.offset, piece.size()))};
+  }
+
+  /// glslang rejects a constant address, and a constant index outside its array, although the
+  /// access may never run.
+  Value* legal(Value* position) {
+    const auto* known = dyn_cast<ConstantInt>(position);
+    if (known == nullptr || (space_ == local_space && !known->isNegative())) return position;
+    const auto* array = dyn_cast<AllocaInst>(Addresses::root(pointer_));
+    if (array != nullptr &&
+        4 * known->getZExtValue() < *array->getAllocationSize(access_.getDataLayout())) {
+      return position;
+    }
+    return builder_.CreateAdd(position, opaque_zero(builder_, position->getType()));
   }
 
   std::string buffer_reference(const std::string& type, unsigned size) {
