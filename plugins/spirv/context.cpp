@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <kiln/spirv/embedded.hpp>
 
 #include "buffer.hpp"
+#include "pipeline.hpp"
 
 namespace kiln::spirv {
 namespace {
@@ -100,6 +102,16 @@ const Buffer& Context::placeholder() {
   const std::scoped_lock lock(mutex_);
   if (!placeholder_) placeholder_ = std::make_unique<Buffer>(*this, 1, MemoryKind::device);
   return *placeholder_;
+}
+
+const Pipeline& Context::copy_kernel() {
+  const std::scoped_lock lock(mutex_);
+  if (!copy_kernel_) {
+    copy_kernel_ = std::make_unique<Pipeline>(
+        *this, words_of(embedded_file("copy.spv")), "main",
+        KernelLayout{.block_size = 2 * sizeof(VkDeviceAddress)}, Shape{});
+  }
+  return *copy_kernel_;
 }
 
 }  // namespace kiln::spirv

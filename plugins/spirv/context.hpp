@@ -12,6 +12,7 @@
 namespace kiln::spirv {
 
 class Buffer;
+class Pipeline;
 
 /// One `VkQueue`. Kiln's queues share these once there are more of them.
 struct HardwareQueue {
@@ -52,6 +53,8 @@ class Context {
   const Buffer& byte_values();
   /// Bound in place of an empty buffer.
   const Buffer& placeholder();
+  /// The kernel of copy.spvasm.
+  const Pipeline& copy_kernel();
 
  private:
   Allocator local_;
@@ -65,6 +68,7 @@ class Context {
   std::vector<const Query*> free_queries_;
   std::unique_ptr<Buffer> byte_values_;
   std::unique_ptr<Buffer> placeholder_;
+  std::unique_ptr<Pipeline> copy_kernel_;
 };
 
 }  // namespace kiln::spirv

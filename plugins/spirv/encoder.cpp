@@ -13,6 +13,10 @@ namespace {
 // Some drivers count a transfer's bytes in 32 bits.
 constexpr std::uint64_t largest_transfer = 1 << 30;
 
+constexpr std::uint64_t least_kernel_copy = 1 << 20;
+constexpr std::uint64_t copy_vector_bytes = 16;
+constexpr std::uint64_t copy_group_bytes = 256 * copy_vector_bytes;
+
 using PushConstants = std::array<std::byte, max_push_constants>;
 
 template <class Value>
@@ -197,8 +201,36 @@ void Encoder::launch_shader(Kernel& kernel, const backend::Launch& launch) {
 
 void Encoder::copy(backend::Buffer& from, std::uint64_t from_offset, backend::Buffer& to,
                    std::uint64_t to_offset, std::uint64_t bytes) {
-  copy_bytes(location_in(from, from_offset), location_in(to, to_offset), bytes);
+  // NVIDIA gives vkCmdCopyBuffer to a copy engine, which is far slower than the memory.
+  std::uint64_t done = 0;
+  if (context_.physical.target.driver == nvidia_driver && bytes >= least_kernel_copy &&
+      (from_offset | to_offset) % copy_vector_bytes == 0) {
+    done = copy_by_kernel(static_cast<Buffer&>(from).address() + from_offset,
+                          static_cast<Buffer&>(to).address() + to_offset, bytes);
+  }
+  if (done < bytes) {
+    copy_bytes(location_in(from, from_offset + done), location_in(to, to_offset + done),
+               bytes - done);
+  }
   encoded(bytes / 4);
+}
+
+std::uint64_t Encoder::copy_by_kernel(VkDeviceAddress from, VkDeviceAddress to,
+                                      std::uint64_t bytes) {
+  const Pipeline& pipeline = context_.copy_kernel();
+  after_barrier(compute_stage);
+  bind(pipeline);
+  std::uint64_t done = 0;
+  while (bytes - done >= copy_group_bytes) {
+    const std::uint32_t groups = std::min<std::uint64_t>(
+        std::min(bytes - done, largest_transfer) / copy_group_bytes, grid_limit_[0]);
+    const std::array ends{from + done, to + done};
+    api_.vkCmdPushConstants(commands_, pipeline.layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                            sizeof ends, ends.data());
+    api_.vkCmdDispatch(commands_, groups, 1, 1);
+    done += groups * copy_group_bytes;
+  }
+  return done;
 }
 
 void Encoder::copy_bytes(Location from, Location to, std::uint64_t bytes) {

@@ -77,6 +77,8 @@ class Encoder : public backend::Queue {
  private:
   void launch_opencl_c(Kernel& kernel, const backend::Launch& launch);
   void launch_shader(Kernel& kernel, const backend::Launch& launch);
+  /// Copies the start of the range, as far as whole groups reach, and returns how far that is.
+  std::uint64_t copy_by_kernel(VkDeviceAddress from, VkDeviceAddress to, std::uint64_t bytes);
   void bind(const Pipeline& pipeline);
   LoopWatch& loop_watch();
 

@@ -33,6 +33,14 @@ void with_the_command(const std::function<void(const Device&)>& body) {
   for_each_vulkan_device(body);
 }
 
+/// For what no driver affects. A process takes a second to open a GPU, so lavapipe is preferred.
+void with_the_command_once(const std::function<void(const Device&)>& body) {
+  with_the_command([&](const Device& device) {
+    if (!is_lavapipe(device) && !thorough()) return skip("it runs on lavapipe, or when thorough");
+    body(device);
+  });
+}
+
 }  // namespace
 
 TEST_CASE("buffers that share blocks of memory never overlap") {
@@ -71,7 +79,7 @@ TEST_CASE("a second process finds the driver's pipeline in the store") {
 }
 
 TEST_CASE("only a cache miss opens the compiler") {
-  with_the_command([](const Device& device) {
+  with_the_command_once([](const Device& device) {
     const TempFolder cache;
     const Environment environment{{"KILN_CACHE_DIR", cache / "kiln"}, {"LD_DEBUG", "files"}};
     CHECK_CONTAINS(run_scale(device, environment).err, "spirv-compiler.so");
@@ -82,7 +90,7 @@ TEST_CASE("only a cache miss opens the compiler") {
 }
 
 TEST_CASE("with no compiler, a bundle runs and a build says what is missing") {
-  with_the_command([](const Device& device) {
+  with_the_command_once([](const Device& device) {
     const TempFolder folder;
     std::filesystem::copy(build_path("lib/kiln/kiln-spirv.so"), folder.path());
     const Environment environment{{"KILN_PLUGIN_PATH", folder.path()}, {"KILN_CACHE", "off"}};
@@ -96,7 +104,7 @@ TEST_CASE("with no compiler, a bundle runs and a build says what is missing") {
 }
 
 TEST_CASE("a missing driver or validation layer is named") {
-  with_the_command([](const Device& device) {
+  with_the_command_once([](const Device& device) {
     const TempFolder empty;
     const std::string none = empty / "none.json";
     CHECK_CONTAINS(run_scale(device, {{"VK_DRIVER_FILES", none},

@@ -18,7 +18,7 @@ struct Sides {
   [[nodiscard]] std::string api_name() const;
 };
 
-/// The rows `upload`, `read`, `pinned` and `pool`.
+/// The rows `upload`, `read`, `pinned`, `copy` and `pool`.
 void measure_memory(const Sides& sides);
 
 /// How often this thread has called `operator new`, which Kiln's libraries use and drivers do not.

@@ -60,6 +60,32 @@ void compare_paths(const Sides& sides, const std::string& prefix, const Path& ki
       {read, "GB/s", median(kiln_reads), median(raw_reads), sides.api_name(), Better::higher});
 }
 
+/// Copies one half of a buffer to the other. The speed counts bytes read and written.
+void measure_copy(const Sides& sides, const Path& kiln, const Path& raw, const RawBuffer& buffer) {
+  if (!sides.run.wants(sides.row("copy"))) return;
+  const int times = sides.kiln.info().is_gpu() ? 20 : 1;
+  const std::size_t half = buffer.size_bytes() / 2;
+  const auto speed = [&](const Path& path, const auto& copies) {
+    stamp(path.host.first(half), std::byte{1});
+    stamp(path.host.last(half), std::byte{2});
+    path.upload(path.host);
+    const double time = seconds(copies);
+    path.read(path.host);
+    require(has_stamp(path.host.last(half), std::byte{1}), "a copy lost data");
+    return 2e-9 * static_cast<double>(half) * times / time;
+  };
+  const auto copy_with_kiln = [&] {
+    for (int time = 0; time < times; ++time) {
+      sides.kiln.queue().copy(buffer.view_bytes(0, half), buffer.view_bytes(half, half));
+    }
+    sides.kiln.finish();
+  };
+  sides.run.compare(
+      {sides.row("copy"), "GB/s", 0, 0, sides.api_name(), Better::higher},
+      [&] { return speed(kiln, copy_with_kiln); },
+      [&] { return speed(raw, [&] { sides.raw.copy(half, times); }); }, 5);
+}
+
 /// A pinned upload beside a kernel that takes as long, on two queues against one.
 void measure_overlap(const Sides& sides, const Buffer<std::byte>& buffer, HostBytes pinned) {
   const std::string name = sides.row("pinned overlap");
@@ -89,7 +115,8 @@ void measure_overlap(const Sides& sides, const Buffer<std::byte>& buffer, HostBy
 
 void measure_transfers(const Sides& sides) {
   const auto wanted = [&](const char* work) { return sides.run.wants(sides.row(work)); };
-  if (std::ranges::none_of(std::array{"pinned upload", "pinned read", "pinned overlap"}, wanted))
+  if (std::ranges::none_of(std::array{"pinned upload", "pinned read", "pinned overlap", "copy"},
+                           wanted))
     return;
   const std::size_t bytes = sides.run.quick ? 1 << 20 : 256 << 20;
   const auto buffer = sides.kiln.allocate<std::byte>(bytes);
@@ -105,6 +132,7 @@ void measure_transfers(const Sides& sides) {
   raw.host = raw_pinned;
   for (const HostBytes host : {kiln.host, raw.host}) std::memset(host.data(), 0, bytes);
   compare_paths(sides, "pinned ", kiln, raw);
+  measure_copy(sides, kiln, raw, buffer);
   measure_overlap(sides, buffer, pinned);
 }
 

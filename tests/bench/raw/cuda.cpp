@@ -71,6 +71,11 @@ class CudaDevice final : public Device, CudaApi {
     KILN_RAW_CHECK(cuMemcpyDtoHAsync(to.data(), buffer_, to.size(), stream_));
     finish();
   }
+  void copy(std::size_t bytes, int times) override {
+    for (; times > 0; --times)
+      KILN_RAW_CHECK(cuMemcpyDtoDAsync(buffer_ + bytes, buffer_, bytes, stream_));
+    finish();
+  }
   void allocate_and_free(std::size_t bytes) override {
     CUdeviceptr memory = 0;
     KILN_RAW_CHECK(cuMemAlloc(&memory, bytes));

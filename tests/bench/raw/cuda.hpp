@@ -23,6 +23,7 @@ struct CudaApi {
   KILN_RAW_FUNCTION(cuMemAllocHost);
   KILN_RAW_FUNCTION(cuMemFree);
   KILN_RAW_FUNCTION(cuMemFreeHost);
+  KILN_RAW_FUNCTION(cuMemcpyDtoDAsync);
   KILN_RAW_FUNCTION(cuMemcpyDtoHAsync);
   KILN_RAW_FUNCTION(cuMemcpyHtoDAsync);
   KILN_RAW_FUNCTION(cuMemsetD32Async);

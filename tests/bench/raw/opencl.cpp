@@ -17,6 +17,7 @@ struct OpenclApi {
   KILN_RAW_FUNCTION(clCreateContext);
   KILN_RAW_FUNCTION(clCreateKernel);
   KILN_RAW_FUNCTION(clCreateProgramWithSource);
+  KILN_RAW_FUNCTION(clEnqueueCopyBuffer);
   KILN_RAW_FUNCTION(clEnqueueMapBuffer);
   KILN_RAW_FUNCTION(clEnqueueNDRangeKernel);
   KILN_RAW_FUNCTION(clEnqueueReadBuffer);
@@ -91,6 +92,12 @@ class OpenclDevice final : public Device, OpenclApi {
   }
   void upload(std::span<const std::byte> from) override { write(buffer_, from); }
   void read(std::span<std::byte> to) override { read_from(buffer_, to); }
+  void copy(std::size_t bytes, int times) override {
+    for (; times > 0; --times)
+      KILN_RAW_CHECK(
+          clEnqueueCopyBuffer(queue_, buffer_, buffer_, 0, bytes, bytes, 0, nullptr, nullptr));
+    KILN_RAW_CHECK(clFinish(queue_));
+  }
   void allocate_and_free(std::size_t bytes) override {
     KILN_RAW_CHECK(clReleaseMemObject(allocate(bytes)));
   }

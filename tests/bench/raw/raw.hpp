@@ -35,6 +35,8 @@ class Device {
   virtual std::span<std::byte> prepare_transfers(std::size_t bytes) = 0;
   virtual void upload(std::span<const std::byte> from) = 0;
   virtual void read(std::span<std::byte> to) = 0;
+  /// Copies the first `bytes` of that buffer to just after them, `times` over.
+  virtual void copy(std::size_t bytes, int times) = 0;
   virtual void allocate_and_free(std::size_t bytes) = 0;
 };
 

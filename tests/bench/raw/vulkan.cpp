@@ -48,7 +48,7 @@ class VulkanBaseline final : public Device, VulkanDevice {
     counters_ = allocate(bytes, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
     result_ = allocate(bytes, host_memory);
     std::memset(result_.mapped, 0, bytes);
-    copy(result_, counters_, bytes);
+    transfer(result_, counters_, bytes);
   }
 
   void launch(int times) override {
@@ -61,7 +61,7 @@ class VulkanBaseline final : public Device, VulkanDevice {
     KILN_RAW_CHECK(vkQueueWaitIdle(queue));
   }
   std::uint32_t counter() override {
-    copy(counters_, result_, sizeof(std::uint32_t));
+    transfer(counters_, result_, sizeof(std::uint32_t));
     return *static_cast<std::uint32_t*>(result_.mapped);
   }
 
@@ -82,11 +82,14 @@ class VulkanBaseline final : public Device, VulkanDevice {
   }
   void upload(std::span<const std::byte> from) override {
     if (from.data() != staging_.mapped) std::memcpy(staging_.mapped, from.data(), from.size());
-    copy(staging_, buffer_, from.size());
+    transfer(staging_, buffer_, from.size());
   }
   void read(std::span<std::byte> to) override {
-    copy(buffer_, staging_, to.size());
+    transfer(buffer_, staging_, to.size());
     if (to.data() != staging_.mapped) std::memcpy(to.data(), staging_.mapped, to.size());
+  }
+  void copy(std::size_t bytes, int times) override {
+    transfer(buffer_, buffer_, bytes, bytes, times);
   }
   void allocate_and_free(std::size_t bytes) override {
     release(allocate(bytes, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT));
@@ -176,15 +179,18 @@ class VulkanBaseline final : public Device, VulkanDevice {
               VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT);
     }
   }
-  void copy(const Memory& from, const Memory& to, std::size_t bytes) {
+  void transfer(const Memory& from, const Memory& to, std::size_t bytes, std::size_t to_offset = 0,
+                int times = 1) {
     VkCommandBuffer commands = begin(1, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
-    const VkBufferCopy region{0, 0, bytes};
+    const VkBufferCopy region{0, to_offset, bytes};
     barrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT,
             VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_READ_BIT);
-    vkCmdCopyBuffer(commands, from.buffer, to.buffer, 1, &region);
-    barrier(commands, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_WRITE_BIT,
-            VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT,
-            VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT);
+    for (; times > 0; --times) {
+      vkCmdCopyBuffer(commands, from.buffer, to.buffer, 1, &region);
+      barrier(commands, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_WRITE_BIT,
+              VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT,
+              VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT);
+    }
     KILN_RAW_CHECK(vkEndCommandBuffer(commands));
     submit({commands});
     KILN_RAW_CHECK(vkQueueWaitIdle(queue));

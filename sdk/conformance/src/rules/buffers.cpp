@@ -82,6 +82,18 @@ TEST_CASE("buffers: a copy honours both offsets, within one buffer too") {
   CHECK_SAME(from.read(), {10, 11, 15, 16, 17, 15, 16, 17});
 }
 
+TEST_CASE("buffers: a large copy reaches its last byte and no further, at any alignment") {
+  const Bytes bytes = noise((3 << 20) + 4099, 4);
+  const auto from = device().upload(bytes);
+  for (const auto& [source, target] : {std::pair{0, 0}, {16, 48}, {4, 16}, {1, 2}}) {
+    const auto to = device().zeros<std::uint8_t>(bytes.size() + 100);
+    Bytes expected(to.size());
+    std::copy(bytes.begin() + source, bytes.end(), expected.begin() + target);
+    from.view(source).copy_to(to.view(target));
+    CHECK_SAME(to.read(), expected);
+  }
+}
+
 TEST_CASE("buffers: random writes, fills, copies and reads match a model") {
   constexpr std::size_t size = 200000;
   constexpr std::size_t steps = 200;

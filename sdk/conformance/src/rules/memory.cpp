@@ -75,6 +75,24 @@ TEST_CASE("pinned: any part of a host buffer is transferred, both ways") {
   CHECK_SAME(Numbers(out.begin(), out.end()), expected);
 }
 
+TEST_CASE("pinned: large transfers keep their place among kernels and each other") {
+  constexpr std::size_t size = 1 << 20;
+  const Queue queue = device().create_queue();
+  const auto first = device().zeros<std::uint32_t>(size);
+  const auto second = device().zeros<std::uint32_t>(size);
+  const auto host = device().allocate_host<std::uint32_t>(size);
+  advance_slowly(queue, first);
+  queue.read_async(first, host);
+  queue.write_async(second, host);
+  advance(queue, second, 3);
+  queue.read_async(second, host);
+  queue.fill(second, 0);
+  queue.mark().wait();
+  Numbers expected(slow_size, advanced(slow_result(), 3));
+  expected.resize(size, advanced(0, 3));
+  CHECK_SAME(Numbers(host.begin(), host.end()), expected);
+}
+
 TEST_CASE("pinned: transfers on one queue feed kernels on another") {
   constexpr std::uint32_t parts = 6;
   const Queue transfers = device().create_queue();
