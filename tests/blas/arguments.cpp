@@ -37,6 +37,11 @@ TEST_CASE("a bad argument is named, and nothing is written") {
         {"count is -1", [&] { blas.gemm_batched(q, 1, {a, 0}, {b, 0}, 0, {c, 8}, -1); }},
         {"b.buffer holds 24", [&] { blas.gemm_batched(q, 1, {a, 6}, {b, 12}, 0, {c, 8}, 3); }},
         {"c.stride is 7", [&] { blas.gemm_batched(q, 1, {a, 0}, {b, 0}, 0, {c, 7}, 2); }},
+        {"y overlaps x", [&] { blas.copy(q, {out, 8}, {out, 8, 1, 7}); }},
+        {"y overlaps x", [&] { blas.axpy(q, 1, {out, 8, -1}, {out, 8}); }},
+        {"gemv: y overlaps x", [&] { blas.gemv(q, 1, a, {out, 3}, 0, {out, 2}); }},
+        {"c overlaps b", [&] { blas.gemm(q, 1, a, {out, by_rows, 3, 4, 5}, 0, c); }},
+        {"b overlaps a", [&] { blas.transpose(q, 1, c, {out, by_rows, 4, 2}); }},
         {"copy_matrix: b.columns is 4", [&] { blas.copy_matrix(q, 1, a, c); }},
         {"transpose: b.rows is 2", [&] { blas.transpose(q, 1, a, c); }},
     };
@@ -46,6 +51,16 @@ TEST_CASE("a bad argument is named, and nothing is written") {
       CHECK_CONTAINS(error.what(), message);
     }
     CHECK(out.read() == std::vector(24, 2.0F));
+  });
+}
+
+TEST_CASE("operands may be different blocks of one matrix, and axpy may work in place") {
+  for_each_library<float>([](const Library<float>& blas, const Queue& queue) {
+    const Buffer<float> both = queue.device().upload(std::vector<float>{1, 2, 0, 0, 3, 4, 0, 0});
+    const Matrix<float> left(both, Layout::row_major, 2, 2, 4);
+    blas.gemm(queue, 1, left, left, 0, {both, Layout::row_major, 2, 2, 4, 2});
+    blas.axpy(queue, 1, both, both);
+    CHECK(both.read() == std::vector<float>{2, 4, 14, 20, 6, 8, 30, 44});
   });
 }
 

@@ -111,8 +111,11 @@ TEST_CASE("kiln-blas explains bad input and leaves its output alone") {
 
 TEST_CASE("kiln-blas tune stores tiles that a later library uses") {
   const Device& device = test::devices().front();
+  const Candidate shipped = Library<float>(device).tiles(GemmSize::medium);
   const std::string said = Shell().output("tune --size medium --order 64 --budget 1");
-  CHECK_CONTAINS(said, "medium: " + Library<float>(device).tiles(GemmSize::medium).to_string());
+  const Candidate stored = Library<float>(device).tiles(GemmSize::medium);
+  CHECK_MESSAGE(said.starts_with("medium: " + stored.to_string()), said);
+  if (stored == shipped) test::skip("the shipped tiles won, so storing them shows nothing");
 }
 
 }  // namespace kiln::blas::testing

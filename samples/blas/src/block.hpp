@@ -11,6 +11,8 @@ struct Place {
   Index row;
   Index column;
   Index batch;
+
+  friend bool operator==(const Place&, const Place&) = default;
 };
 
 /// A checked operand of any element type: a batch of `count` matrices. A vector is one column.

@@ -17,6 +17,12 @@ Wide reach(Index count, Index step) {
   return static_cast<Wide>(count - 1) * (step < 0 ? 0 - bits : bits);
 }
 
+/// The elements from the first to the last of a block that is not empty.
+Wide span_of(const Block& block) {
+  return reach(block.rows, block.at.row) + reach(block.columns, block.at.column) +
+         reach(block.count, block.at.batch) + 1;
+}
+
 /// Whether the matrices follow one another, or interleave within the leading dimension.
 bool are_apart(const Block& column_major) {
   const auto& [first, row, column, batch] = column_major.at;
@@ -24,6 +30,22 @@ bool are_apart(const Block& column_major) {
   return static_cast<Wide>(batch) >= reach(column_major.columns, column) + rows ||
          (batch >= column_major.rows &&
           static_cast<Wide>(column) >= reach(column_major.count, batch) + rows);
+}
+
+/// The bytes of its allocation that a block lies in.
+struct Footprint {
+  Wide begin;
+  Wide end;
+  bool has_gaps;
+};
+
+Footprint footprint_of(const Block& block) {
+  const Wide size = block.buffer.type().size;
+  const Index lowest = block.at.first + std::min<Index>(0, (block.rows - 1) * block.at.row);
+  const Wide begin = block.buffer.offset_bytes() + lowest * size;
+  const Wide matrices = block.at.batch == 0 ? 1 : block.count;
+  return {begin, begin + span_of(block) * size,
+          span_of(block) != matrices * block.rows * block.columns};
 }
 
 }  // namespace
@@ -44,6 +66,23 @@ void Checks::equal(std::string_view name, Index size, std::string_view other_nam
 
 void Checks::not_zero(std::string_view name, Index increment) const {
   if (increment == 0) fail(fmt::format("{}.increment must not be 0", name));
+}
+
+void Checks::apart(std::string_view name, const Block& out, std::string_view in_name,
+                   const Block& in) const {
+  if (out.empty() || in.empty() || !out.buffer.same_allocation(in.buffer)) return;
+  const Footprint a = footprint_of(out);
+  const Footprint b = footprint_of(in);
+  const bool overlap =
+      a.has_gaps || b.has_gaps ? a.begin == b.begin : a.begin < b.end && b.begin < a.end;
+  if (overlap)
+    fail(fmt::format("{} overlaps {}; give the result memory of its own", name, in_name));
+}
+
+void Checks::apart_or_same(std::string_view name, const Block& out, std::string_view in_name,
+                           const Block& in) const {
+  const bool same = out.buffer.offset_bytes() == in.buffer.offset_bytes() && out.at == in.at;
+  if (!same) apart(name, out, in_name, in);
 }
 
 Block Checks::vector(std::string_view name, const RawBuffer& buffer, Index size, Index increment,
@@ -89,9 +128,7 @@ void Checks::within_buffer(std::string_view name, const Block& block) const {
   if (block.empty()) return;
   const RawBuffer& buffer = block.buffer;
   const std::size_t held = buffer.empty() ? 0 : buffer.size_bytes() / buffer.type().size;
-  const Wide needed = static_cast<Wide>(block.at.first) + reach(block.rows, block.at.row) +
-                      reach(block.columns, block.at.column) + reach(block.count, block.at.batch) +
-                      1;
+  const Wide needed = static_cast<Wide>(block.at.first) + span_of(block);
   if (needed > held) {
     fail(fmt::format("{}.buffer holds {} elements, but its size, steps and offset need {}", name,
                      held, needed));

@@ -43,6 +43,13 @@ class Checks {
 
   void equal(std::string_view name, Index size, std::string_view other_name, Index other) const;
   void not_zero(std::string_view name, Index increment) const;
+  /// Refuses an output that certainly overlaps an input. Operands with gaps may interleave, as the
+  /// blocks of one matrix do, and are refused only if they start at the same element.
+  void apart(std::string_view name, const Block& out, std::string_view in_name,
+             const Block& in) const;
+  /// The same, for a routine that can work in place.
+  void apart_or_same(std::string_view name, const Block& out, std::string_view in_name,
+                     const Block& in) const;
 
  private:
   [[nodiscard]] Block vector(std::string_view name, const RawBuffer& buffer, Index size,

@@ -50,9 +50,12 @@ void checked_ger(Context& context, const Queue& queue, bool conjugate, T alpha, 
   check.equal("y.size", y.size, "a.columns", a.columns);
   check.not_zero("x", x.increment);
   check.not_zero("y", y.increment);
+  const Block left = check("x", x);
   Block right = check("y", y);
   right.conjugate = conjugate;
-  ger(context, queue, number_of(alpha), check("x", x), right, out);
+  check.apart("a", out, "x", left);
+  check.apart("a", out, "y", right);
+  ger(context, queue, number_of(alpha), left, right, out);
 }
 
 template <class T>
@@ -65,6 +68,8 @@ void checked_gemm(Context& context, const Queue& queue, std::string_view routine
   check.equal("b.rows", right.rows, "a.columns", left.columns);
   check.equal("c.rows", out.rows, "a.rows", left.rows);
   check.equal("c.columns", out.columns, "b.columns", right.columns);
+  check.apart("c", out, "a", left);
+  check.apart("c", out, "b", right);
   gemm(context, queue, number_of(alpha), left, right, number_of(beta), out);
 }
 
@@ -79,7 +84,9 @@ void Library<T>::axpy(const Queue& queue, T alpha, const Vector<T>& x, const Vec
   const Checks check(*context_, queue, "axpy");
   const Block in = check("x", x);
   check.equal("y.size", y.size, "x.size", x.size);
-  blas::axpy(*context_, queue, number_of(alpha), in, check("y", y, Role::output));
+  const Block out = check("y", y, Role::output);
+  check.apart_or_same("y", out, "x", in);
+  blas::axpy(*context_, queue, number_of(alpha), in, out);
 }
 
 template <class T>
@@ -93,7 +100,9 @@ void Library<T>::copy(const Queue& queue, const Vector<T>& x, const Vector<T>& y
   const Checks check(*context_, queue, "copy");
   const Block in = check("x", x);
   check.equal("y.size", y.size, "x.size", x.size);
-  blas::copy(*context_, queue, in, check("y", y, Role::output));
+  const Block out = check("y", y, Role::output);
+  check.apart_or_same("y", out, "x", in);
+  blas::copy(*context_, queue, in, out);
 }
 
 template <class T>
@@ -164,8 +173,10 @@ void Library<T>::gemv(const Queue& queue, T alpha, const Matrix<T>& a, const Vec
   check.not_zero("x", x.increment);
   check.not_zero("y", y.increment);
   const Block in = check("x", x);
-  blas::gemv(*context_, queue, number_of(alpha), matrix, in, number_of(beta),
-             check("y", y, Role::output));
+  const Block out = check("y", y, Role::output);
+  check.apart("y", out, "a", matrix);
+  check.apart("y", out, "x", in);
+  blas::gemv(*context_, queue, number_of(alpha), matrix, in, number_of(beta), out);
 }
 
 template <class T>
@@ -199,7 +210,9 @@ void Library<T>::copy_matrix(const Queue& queue, T alpha, const Matrix<T>& a,
   const Block in = check("a", a);
   check.equal("b.rows", b.rows, "a.rows", a.rows);
   check.equal("b.columns", b.columns, "a.columns", a.columns);
-  blas::copy_matrix(*context_, queue, number_of(alpha), in, check("b", b, Role::output));
+  const Block out = check("b", b, Role::output);
+  check.apart_or_same("b", out, "a", in);
+  blas::copy_matrix(*context_, queue, number_of(alpha), in, out);
 }
 
 template <class T>
@@ -209,7 +222,9 @@ void Library<T>::transpose(const Queue& queue, T alpha, const Matrix<T>& a,
   const Block in = check("a", a).transposed();
   check.equal("b.rows", b.rows, "a.columns", a.columns);
   check.equal("b.columns", b.columns, "a.rows", a.rows);
-  blas::copy_matrix(*context_, queue, number_of(alpha), in, check("b", b, Role::output));
+  const Block out = check("b", b, Role::output);
+  check.apart_or_same("b", out, "a", in);
+  blas::copy_matrix(*context_, queue, number_of(alpha), in, out);
 }
 
 template <class T>
