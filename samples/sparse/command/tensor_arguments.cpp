@@ -61,6 +61,10 @@ Tensor TensorArguments::load(std::size_t rank, bool as_complex, support::Json& r
   }
   Format format = format_for(coordinates);
   if (as_complex) format.value_type = complex_of(format.value_type);
+  if (rank == 2) {
+    // Refuse vast sizes before filling anything: x and y are each on the host and the device.
+    require_memory(std::ranges::max(coordinates.sizes()), 4 * device_type(format.value_type).size);
+  }
   coordinates.sort_and_sum(format.order);
   report_sizes(coordinates, report);
   report.set({{"format", format.name()}, {"type", to_string(format.value_type)}});

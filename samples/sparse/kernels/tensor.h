@@ -62,15 +62,13 @@ typedef struct {
 } Tensor;
 
 // OpenCL C cannot pass pointers in a struct, so each kernel takes them apart and gathers them.
-#define TENSOR_PARAMETERS                                                                 \
-  global const Shape *restrict shape, global const Index *restrict slice_indices,         \
-      global const Pointer *restrict fiber_pointers,                                      \
-      global const Index *restrict fiber_indices,                                         \
-      global const Pointer *restrict entry_pointers,                                      \
-      global const Index *restrict entry_indices,                                         \
-      global const ushort *restrict short_indices, global const Value *restrict values
-#define TENSOR_FROM_PARAMETERS                                                            \
-  {shape,          slice_indices, fiber_pointers, fiber_indices,                          \
+#define TENSOR_PARAMETERS                                                                        \
+  global const Shape* restrict shape, global const Index* restrict slice_indices,                \
+      global const Pointer* restrict fiber_pointers, global const Index* restrict fiber_indices, \
+      global const Pointer* restrict entry_pointers, global const Index* restrict entry_indices, \
+      global const ushort* restrict short_indices, global const Value* restrict values
+#define TENSOR_FROM_PARAMETERS                                   \
+  {shape,          slice_indices, fiber_pointers, fiber_indices, \
    entry_pointers, entry_indices, short_indices,  values}
 
 // The segment that holds `position`, among the `count` that start at `pointers`.

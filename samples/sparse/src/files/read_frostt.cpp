@@ -37,7 +37,7 @@ class FrosttReader {
 
     Coordinates tensor(sizes_.empty() ? std::vector<std::uint64_t>(rank) : sizes_, type_);
     indices_.resize(rank);
-    entry_form_ = fmt::format("{} indices and a value", rank);
+    entry_form_ = fmt::format("{} {} and a value", rank, rank == 1 ? "index" : "indices");
     for (; words; words = next_words(lines_)) add_entry(*words, tensor);
     if (is_extended_ && tensor.entries() != promised_) {
       refuse("too {} entries: the header promises {}, but the file has {}",

@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <fstream>
 #include <kiln/error.hpp>
 #include <kiln/sparse/arrays.hpp>
 
@@ -14,6 +15,14 @@ bool overflows_float(double number) {
   return std::abs(number) >= rounds_to_infinity && std::isfinite(number);
 }
 
+/// The machine's memory, or a container's share of it.
+std::uint64_t memory_limit() {
+  const std::uint64_t physical = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE);
+  std::uint64_t share = 0;
+  std::ifstream("/sys/fs/cgroup/memory.max") >> share;
+  return share == 0 ? physical : std::min(share, physical);
+}
+
 }  // namespace
 
 std::string_view to_string(ValueType type) {
@@ -24,10 +33,10 @@ std::string_view to_string(ValueType type) {
 
 // Linux grants allocations that it cannot back, and kills the process once they are touched.
 void require_memory(std::uint64_t count, std::size_t element_size) {
-  static const std::uint64_t memory = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE);
+  static const std::uint64_t memory = memory_limit();
   if (count <= memory / element_size) return;
   throw Error(ErrorCode::out_of_memory,
-              fmt::format("an array of {} numbers needs {:.3g} GB, and this machine has {:.3g} GB; "
+              fmt::format("{} elements need {:.3g} GB, and this machine has {:.3g} GB; "
                           "dense levels and vectors grow with a tensor's sizes, and compressed "
                           "levels (dcsr, csf) only with its entries",
                           count, 1e-9 * count * element_size, 1e-9 * memory));
