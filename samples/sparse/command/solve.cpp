@@ -18,9 +18,9 @@ struct SolveArguments {
 };
 
 Solution solve_with_progress(const Solver& solver, const ValueArray& b, SolveOptions options) {
-  support::Progress progress("solving", 0);
+  support::Progress progress("iterations", 0);
   options.progress = [&](std::uint32_t iterations, double residual) {
-    progress.update(iterations, fmt::format("iterations, residual {:.2e}", residual));
+    progress.update(iterations, fmt::format("residual {:.2e}", residual));
   };
   return solver.solve(b, options);
 }

@@ -56,22 +56,27 @@ class Steering {
       if (solution_.iterations == limit_) return SolveStatus::iteration_limit;
       iteration_.restart(static_cast<Real>(std::max(target, least_target) * b_norm_), limit_);
       const IterationStatus status = run_batches();
-      const double before = solution_.residual;
       solution_.residual = iteration_.refresh_residual() / b_norm_;
 
       if (status == IterationStatus::not_positive) return SolveStatus::not_positive_definite;
       if (status == IterationStatus::not_finite || !std::isfinite(solution_.residual)) {
         return SolveStatus::overflow;
       }
-      if (status == IterationStatus::reached_target &&
-          solution_.residual > std::max(solution_.tolerance, 0.9 * before)) {
-        return SolveStatus::stalled;
-      }
+      if (status == IterationStatus::reached_target && has_stalled()) return SolveStatus::stalled;
     }
     return SolveStatus::converged;
   }
 
  private:
+  /// Near what rounding allows, the residual wanders, so one restart without gain proves nothing.
+  bool has_stalled() {
+    if (solution_.residual <= std::max(solution_.tolerance, 0.9 * best_residual_)) {
+      best_residual_ = solution_.residual;
+      return false;
+    }
+    return ++fruitless_restarts_ == 4;
+  }
+
   /// Batches grow, so that the host seldom waits, but stay short enough to show progress.
   IterationStatus run_batches() {
     constexpr Seconds long_enough{0.01};
@@ -94,6 +99,8 @@ class Steering {
   const SolveOptions& options_;
   Solution& solution_;
   double b_norm_;
+  double best_residual_ = 1;
+  int fruitless_restarts_ = 0;
 };
 
 /// A complex array's real and imaginary parts in turn, or a real array itself.
