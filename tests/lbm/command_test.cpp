@@ -198,6 +198,8 @@ TEST_CASE("kiln-lbm refuses bad options with advice") {
            {"cavity --size 0", 2, "size must be"},
            {"cavity --dimensions 3 --lattice d2q9", 2, "2 dimensions"},
            {"channel --magic 0.25", 2, "--collision trt"},
+           {"channel --absorption 0", 2, "--drive inlet"},
+           {"cylinder --absorption 2", 2, "from 0 to 1"},
            {"cavity --forces f.csv", 2, "--mask"},
            {"cavity --checkpoint-every 5", 2, "--checkpoint FILE"},
            {"cylinder --length 50", 2, "no room"},

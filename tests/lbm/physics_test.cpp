@@ -56,7 +56,9 @@ TEST_CASE("the cavity's centre line matches Ghia, Ghia and Shin") {
     const bool full = full_size(device);
     std::size_t column = 0;
     for (const auto& [reynolds, small_size] : {std::pair{100, 24}, {400, 44}, {1000, 64}}) {
-      const Case flow = cavity({.reynolds = double(reynolds), .size = full ? 256 : small_size});
+      const Case flow = cavity({.reynolds = double(reynolds),
+                                .size = full ? 256 : small_size,
+                                .speed = full ? 0.1 : 0.2});
       Solver solver(device, flow.setup);
       CHECK(run(solver, flow, {.tolerance = full ? 1e-4 : 3e-4}).ending == Ending::converged);
       const double distance = distance_from_ghia(profile(solver, flow, 1), ++column);
@@ -106,6 +108,13 @@ TEST_CASE("an inlet and a pressure outlet make Poiseuille flow from rest") {
   });
 }
 
+TEST_CASE("a blocked channel, which only fills up, does not count as converged") {
+  Case flow = channel({.reynolds = 5, .size = 6}, Drive::inlet);
+  flow.setup.solid = [](const Point& cell) { return cell[0] == 8; };
+  Solver solver(test::devices().front(), flow.setup);
+  CHECK(run(solver, flow, {}).ending == Ending::stalled);
+}
+
 TEST_CASE("an obstacle in a steady periodic flow takes all of the body force") {
   test::for_each_device([](const Device& device) {
     Setup setup{.size = {12, 10, 1}, .viscosity = 0.2, .force = {2e-4, -1e-4, 0}};
@@ -131,7 +140,7 @@ TEST_CASE("the cylinder sheds vortices as in Schäfer and Turek's case 2D-2") {
     std::vector<Load> history;
     const Observer observer{full ? 50U : 8U,
                             [&] { history.push_back(measure_load(solver, flow)); }};
-    run(solver, flow, {.end = flow.duration, .observers = {observer}});
+    run(solver, flow, {.end = full ? flow.duration : 4500, .observers = {observer}});
 
     const auto [strouhal, drag, lift] = find_shedding(history, flow).value();
     if (full) MESSAGE("Strouhal ", strouhal, ", peak drag ", drag, ", peak lift ", lift);

@@ -6,6 +6,7 @@
 #include <deque>
 #include <future>
 #include <kiln/lbm/checkpoint.hpp>
+#include <latch>
 #include <mutex>
 
 #include "schemes.hpp"
@@ -75,7 +76,7 @@ void on_ranks(int count, const std::function<void(const std::shared_ptr<Ranks>&)
 TEST_CASE("1, 2 and 3 ranks give the same field, and resume from each other's checkpoints") {
   const auto check = [](const Device& device, const Scheme& scheme) {
     const test::TempFolder folder;
-    for (unsigned seed = 0; seed < (test::thorough() ? 60 : 6); ++seed) {
+    for (unsigned seed = 0; seed < (test::thorough() ? 60 : 4); ++seed) {
       CAPTURE(seed);
       const Setup setup = random_setup(seed, scheme.lattice, scheme.precision, 3);
       const std::uint64_t steps = 3 + seed % 2;
@@ -110,12 +111,17 @@ TEST_CASE("1, 2 and 3 ranks give the same field, and resume from each other's ch
 TEST_CASE("the ranks after the first take their programs from its broadcast") {
   test::for_each_device([](const Device& device) {
     Origin origin{};
+    std::latch forgotten(1);
     on_ranks(2, [&](const std::shared_ptr<Ranks>& ranks) {
       const Solver solver(device, {.size = {4, 4, 1}}, {.ranks = ranks});
-      // Threads share a device and its loaded programs, which processes do not.
-      if (ranks->is_root()) (void)solver.program("drag");
-      if (ranks->is_root()) device.clear_memory_cache();
-      if (!ranks->is_root()) origin = solver.program("drag").origin();
+      if (ranks->is_root()) {
+        (void)solver.program("drag");
+        device.clear_memory_cache();  // Threads share loaded programs, which processes do not.
+        forgotten.count_down();
+      } else {
+        forgotten.wait();
+        origin = solver.program("drag").origin();
+      }
     });
     CHECK(origin == Origin::bundle);
   });

@@ -47,6 +47,11 @@ void declare_flow(Command& command, Request& request) {
           "--force", [&](const std::string& text) { request.force = parse_vector(text); },
           "A body force to add, in lattice units")
       .value_name("X[,Y[,Z]]");
+  if (request.entry.name == "channel" || request.entry.name == "cylinder") {
+    command.option(
+        "--absorption", request.absorption,
+        "How much sound the outlet absorbs, from 0 (a fixed pressure) to 1; default: 0.25");
+  }
   if (request.entry.name == "channel") {
     choice<Drive>(
         command, "--drive", request.drive, drive_names,
@@ -112,6 +117,24 @@ void check_combinations(const Request& request) {
             "--vtk writes VTK's legacy format, which ParaView knows by the extension .vtk");
 }
 
+/// Applies the options that go beyond a case's parameters.
+void adjust(Case& flow, const Request& request) {
+  Setup& setup = flow.setup;
+  if (request.magic) {
+    if (setup.collision != Collision::trt) throw UsageError("--magic needs --collision trt");
+    setup.magic = *request.magic;
+  }
+  if (request.absorption) {
+    Side& outlet = setup.sides[x_high];
+    if (outlet.kind != Side::Kind::outlet) throw UsageError("--absorption needs --drive inlet");
+    outlet.absorption = *request.absorption;
+  }
+  if (request.force) {
+    for (int axis = 0; axis < 3; ++axis) setup.force.at(axis) += request.force->at(axis);
+    flow.exact = nullptr;
+  }
+}
+
 void refuse_unstable(const Case& flow) {
   try {
     check_stability(flow);
@@ -136,13 +159,7 @@ Case Request::make_case() const {
   try {
     const bool suits_force = !mask && parameters.precision != Precision::f16;
     Case flow = entry.make(complete, drive.value_or(suits_force ? Drive::force : Drive::inlet));
-    if (magic && flow.setup.collision != Collision::trt)
-      throw UsageError("--magic needs --collision trt");
-    flow.setup.magic = magic.value_or(flow.setup.magic);
-    if (force) {
-      for (int axis = 0; axis < 3; ++axis) flow.setup.force.at(axis) += force->at(axis);
-      flow.exact = nullptr;
-    }
+    adjust(flow, *this);
     validate(flow.setup);
     if (!allow_unstable) refuse_unstable(flow);
     if (forces && !flow.setup.solid) throw UsageError("--forces needs obstacles; give --mask");

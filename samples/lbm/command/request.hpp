@@ -38,6 +38,7 @@ struct Request {
   std::optional<Lattice> lattice;
   std::optional<int> dimensions;
   std::optional<Drive> drive;
+  std::optional<double> absorption;
   std::optional<double> magic;
   std::optional<Vector> force;
   File mask;

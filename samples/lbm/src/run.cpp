@@ -56,6 +56,7 @@ class Convergence {
       double sum = 0;
       for (std::size_t at = 0; at < sample.size(); ++at) {
         sum += squared_distance(sample[at].velocity, previous_[at].velocity);
+        sum += std::pow(speed_of_sound * (sample[at].density - previous_[at].density), 2);
       }
       const double residual = std::sqrt(sum / double(sample.size())) / speed_;
       fall_ = residual_ ? std::log(*residual_ / residual) : 0;

@@ -12,7 +12,8 @@ struct Status {
   std::uint64_t time = 0;
   /// Millions of cell updates a second, over all ranks, while stepping.
   double mlups = 0;
-  /// The root mean square change of the velocity in one flow time, over the case's speed.
+  /// The root mean square change of the velocity in one flow time, over the case's speed. A
+  /// change of density counts as the speed of sound times as much.
   std::optional<double> residual;
   /// An estimate, for a flow that settles, from how fast the residual falls.
   std::optional<double> seconds_left;
