@@ -17,7 +17,10 @@ const std::vector<DriverFault>& driver_faults() {
       {"opencl",
        "pthread",
        {"axis 3", ": sinpi(", ": cospi(", ": tanpi(", "double: atanpi(", ": tgamma(", ": fract("}},
-      {"opencl", "NVIDIA", {"abs_unsigned", "signed_zero", "#_sat", "long: mad_sat("}},
+      {"opencl",
+       "NVIDIA",
+       {"abs_unsigned", "signed_zero", "#_sat", "lgamma_r(", ": tanpi(", ": fract(", ": sign(",
+        "double: smoothstep(", "2)(a, b)).x", "long: mad_sat("}},
   };
   return faults;
 }

@@ -220,6 +220,10 @@ std::vector<SweepCase> common_cases(Scalar t) {
 std::vector<SweepCase> geometric_cases(Scalar t) {
   const double slack = 1024 * static_cast<double>(ulp_at(1, t));
   const auto norm = [](Number a, Number b, Number c) { return std::sqrt(a * a + b * b + c * c); };
+  const auto length = [=](Number a, Number b, Number c) {
+    const bool infinite = std::isinf(a) || std::isinf(b) || std::isinf(c);
+    return where(!infinite || !std::isnan(norm(a, b, c)), norm(a, b, c));  // Either may win.
+  };
   const auto unit = [=](Number a, Number b, Number c) {
     return where(all_finite(a, b, c), a == 0 ? 0 : a / norm(a, b, c));
   };
@@ -229,10 +233,9 @@ std::vector<SweepCase> geometric_cases(Scalar t) {
   };
   std::vector<SweepCase> cases{
       {"length(a)", t, {t}, HOST(std::fabs(a)), 3},
-      {in_type("length(({0}2)(a, b))"), t, {t, t}, HOST(norm(a, b, 0)), 4},
-      {in_type("length(({0}3)(a, b, c))"), t, three, HOST(norm(a, b, c)), 5},
-      {in_type("distance(({0}4)(a, b, 0, 1), ({0}4)(0, 0, c, 1))"), t, three, HOST(norm(a, b, c)),
-       11},
+      {in_type("length(({0}2)(a, b))"), t, {t, t}, length, 4},
+      {in_type("length(({0}3)(a, b, c))"), t, three, length, 5},
+      {in_type("distance(({0}4)(a, b, 0, 1), ({0}4)(0, 0, c, 1))"), t, three, length, 11},
       {in_type("normalize(({0}3)(a, b, c)).x"), t, three, unit, 5,
        static_cast<double>(smallest_normal(t)) * 4},
       {in_type("normalize(({0}2)(a, b)).x"),

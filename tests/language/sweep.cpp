@@ -162,6 +162,7 @@ std::string find_errors(const Instance& instance, std::span<const std::uint64_t>
   const SweepCase& sweep_case = *instance.sweep_case;
   const Scalar type = instance.result();
   std::vector<const std::vector<Number>*> columns;
+  columns.reserve(sweep_case.operands.size());
   for (const Scalar operand : sweep_case.operands)
     columns.push_back(&column_of(operand, columns.size()));
 
