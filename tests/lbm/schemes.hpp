@@ -40,25 +40,19 @@ inline void build_ahead(const Device& device, const std::vector<Scheme>& schemes
     builds.push_back(std::async(std::launch::async, build, scheme));
 }
 
-/// Calls `body` for every device with each lattice and each precision, and at full size with every
-/// pairing of them. A CPU is slow to compile, so a test may ask for only the first few there.
+/// Calls `body` for every device with each lattice and each precision, and in a thorough run with
+/// every pairing. A CPU is slow to compile, so a test may ask for only the first few there.
 inline void for_each_scheme(const std::function<void(const Device&, const Scheme&)>& body,
                             std::size_t few = 3) {
   test::for_each_device([&](const Device& device) {
-    std::vector<Scheme> schemes{{Lattice::d2q9, Precision::f32},
-                                {Lattice::d3q19, Precision::f16},
-                                {Lattice::d3q27, Precision::f64, true}};
-    if (full_size(device)) {
-      schemes.insert(schemes.end(), {{Lattice::d2q9, Precision::f16, true},
-                                     {Lattice::d2q9, Precision::f64},
-                                     {Lattice::d3q19, Precision::f32},
-                                     {Lattice::d3q19, Precision::f64},
-                                     {Lattice::d3q27, Precision::f16},
-                                     {Lattice::d3q27, Precision::f32}});
-      build_ahead(device, schemes);
-    } else {
-      schemes.resize(few);
-    }
+    std::vector<Scheme> schemes{
+        {Lattice::d2q9, Precision::f32},        {Lattice::d3q19, Precision::f16},
+        {Lattice::d3q27, Precision::f64, true}, {Lattice::d3q19, Precision::f32},
+        {Lattice::d2q9, Precision::f16, true},  {Lattice::d2q9, Precision::f64},
+        {Lattice::d3q19, Precision::f64},       {Lattice::d3q27, Precision::f16},
+        {Lattice::d3q27, Precision::f32}};
+    if (!test::thorough()) schemes.resize(device.info().is_gpu() ? 4 : few);
+    if (full_size(device)) build_ahead(device, schemes);
     for (const Scheme& scheme : schemes) {
       INFO(name(scheme.lattice), " in ", name(scheme.precision));
       if (scheme.precision == Precision::f64 && !device.info().fp64) {

@@ -28,10 +28,12 @@ kernel void copy(global const float4* restrict from, global float4* restrict to)
 lbm::Case shear_wave(std::int64_t size, Precision precision) {
   constexpr double viscosity = 0.05;
   constexpr double speed = 0.05;
-  const double k = 2 * std::numbers::pi / double(size);
+  // A longer wave would decay too slowly for 16 bits to follow.
+  const std::int64_t period = std::min<std::int64_t>(size, 64);
+  const double k = 2 * std::numbers::pi / double(period);
   // The wave runs along the diagonal, so one period of it serves the whole box.
-  std::vector<double> wave(size);
-  for (std::int64_t at = 0; at < size; ++at) wave[at] = speed * std::sin(k * double(at));
+  std::vector<double> wave(period);
+  for (std::int64_t at = 0; at < period; ++at) wave[at] = speed * std::sin(k * double(at));
   const auto initial = [wave](const lbm::Vector& at) {
     const double u = wave[std::uint32_t(at[0] + at[1] + at[2]) % std::uint32_t(wave.size())];
     return lbm::Vector{u, -0.5 * u, -0.5 * u};
@@ -65,7 +67,7 @@ void check_wave(const lbm::Solver& solver, const lbm::Case& flow) {
     decay += std::abs(flow.exact(lbm::centre(cells[at]), 0)[0] - exact);
   }
   // Against the decay, since a solver that did nothing would be close to the wave itself.
-  require(error < (flow.setup.precision == Precision::f16 ? 0.5 : 0.1) * decay,
+  require(error < 0.1 * decay,
           fmt::format("the shear wave is off by {:.2g} of its decay", error / decay));
 }
 
