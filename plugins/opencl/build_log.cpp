@@ -49,4 +49,14 @@ std::string with_users_lines(std::string log, std::string_view text) {
   return log;
 }
 
+std::string without_noise(std::string_view log) {
+  std::string kept;
+  while (!log.empty()) {
+    const std::string_view line = log.substr(0, std::min(log.find('\n'), log.size() - 1) + 1);
+    if (line.find("is a kernel, so overriding noinline") == std::string_view::npos) kept += line;
+    log.remove_prefix(line.size());
+  }
+  return kept.erase(kept.find_last_not_of('\n') + 1);
+}
+
 }  // namespace kiln::opencl

@@ -9,4 +9,7 @@ namespace kiln::opencl {
 /// each such place in `log` to the file and line that the directives in `text` give it.
 std::string with_users_lines(std::string log, std::string_view text);
 
+/// Drops the warning that NVIDIA's compiler gives for every kernel, about an attribute of its own.
+std::string without_noise(std::string_view log);
+
 }  // namespace kiln::opencl

@@ -72,7 +72,8 @@ std::string program_binary(cl_program program, cl_device_id device) {
 std::string build_program(const Device& device, cl_program program, const std::string& options) {
   cl_device_id id = device.facts().id;
   const cl_int status = api.clBuildProgram(program, 1, &id, options.c_str(), nullptr, nullptr);
-  std::string log = query_text(api.clGetProgramBuildInfo, program, id, CL_PROGRAM_BUILD_LOG);
+  std::string log =
+      without_noise(query_text(api.clGetProgramBuildInfo, program, id, CL_PROGRAM_BUILD_LOG));
   if (status == CL_INVALID_BUILD_OPTIONS) {
     throw Error(ErrorCode::build_failed,
                 "the OpenCL driver refuses the options '" + options + "'\n" + log);

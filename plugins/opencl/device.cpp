@@ -34,8 +34,8 @@ std::unique_ptr<backend::Buffer> Device::allocate(std::uint64_t bytes) {
 }
 
 std::unique_ptr<backend::Queue> Device::create_queue() {
-  return std::make_unique<Queue>(create("clCreateCommandQueue", api.clCreateCommandQueue, context(),
-                                        facts_.id, CL_QUEUE_PROFILING_ENABLE));
+  return std::make_unique<Queue>(*this, create("clCreateCommandQueue", api.clCreateCommandQueue,
+                                               context(), facts_.id, CL_QUEUE_PROFILING_ENABLE));
 }
 
 std::unique_ptr<backend::Program> Device::load(std::string_view image) {
@@ -64,6 +64,15 @@ void Device::free_host(void* memory) {
                                     nullptr),
         "clEnqueueUnmapMemObject");
   check(api.clFinish(service_queue()), "clFinish");
+}
+
+bool Device::is_pinned(const void* address) {
+  const std::scoped_lock lock(mutex_);
+  const auto later = pinned_.upper_bound(address);
+  if (later == pinned_.begin()) return false;
+  const auto& [start, memory] = *std::prev(later);
+  return address < static_cast<const char*>(start) +
+                       query<std::size_t>(api.clGetMemObjectInfo, memory.get(), CL_MEM_SIZE);
 }
 
 backend::NativeHandle Device::native_device() const {
@@ -106,7 +115,7 @@ std::unique_ptr<backend::Queue> Device::wrap_queue(std::uint64_t handle) {
                 "cannot wrap this cl_command_queue: it must be in order, and of this device");
   }
   check(api.clRetainCommandQueue(queue), "clRetainCommandQueue");
-  return std::make_unique<Queue>(Unique<cl_command_queue>(queue));
+  return std::make_unique<Queue>(*this, Unique<cl_command_queue>(queue));
 }
 
 }  // namespace kiln::opencl

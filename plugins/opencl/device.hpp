@@ -20,6 +20,8 @@ class Device final : public backend::Device {
   std::unique_ptr<backend::Program> load(std::string_view image) override;
   void* allocate_host(std::uint64_t bytes) override;
   void free_host(void* memory) override;
+  /// Whether `address` lies in memory from `allocate_host`.
+  bool is_pinned(const void* address);
 
   [[nodiscard]] backend::NativeHandle native_device() const override;
   [[nodiscard]] backend::NativeHandle native_context() const override;
@@ -36,7 +38,7 @@ class Device final : public backend::Device {
 
   std::mutex mutex_;
   Unique<cl_command_queue> service_queue_;
-  std::map<void*, Unique<cl_mem>> pinned_;
+  std::map<const void*, Unique<cl_mem>> pinned_;
 };
 
 }  // namespace kiln::opencl

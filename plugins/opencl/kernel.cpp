@@ -15,6 +15,12 @@ Kernel::Kernel(const Program& program, const backend::KernelInfo& info)
   if (device.nvidia) max_group_size_ = device.info.max_group_size;
 }
 
+std::string Kernel::code() const {
+  const std::string& binary = program_.binary();
+  // NVIDIA's binary is PTX with a terminator.
+  return program_.device().facts().nvidia ? binary.substr(0, binary.find('\0')) : binary;
+}
+
 void Kernel::set_argument(cl_uint index, std::size_t bytes, const void* value) const {
   const cl_int status = api.clSetKernelArg(kernel_.get(), index, bytes, value);
   if (status == CL_SUCCESS) return;

@@ -12,7 +12,7 @@ class Kernel final : public backend::Kernel {
   Kernel(const Program& program, const backend::KernelInfo& info);
 
   [[nodiscard]] std::uint32_t max_group_size() const override { return max_group_size_; }
-  [[nodiscard]] std::string code() const override { return program_.binary(); }
+  [[nodiscard]] std::string code() const override;
 
   /// Thread-safe.
   void enqueue(cl_command_queue queue, const backend::Launch& launch);

@@ -10,16 +10,23 @@ void Queue::launch(const backend::Launch& launch) {
   backend::from_handle<Kernel>(launch.kernel).enqueue(queue_.get(), launch);
 }
 
+// A GPU's driver stages ordinary memory on a thread of its own unless the call blocks, which costs
+// up to a tenth of the bandwidth.
+cl_bool Queue::should_block(const void* host, std::uint64_t bytes) const {
+  return bytes >= 1 << 20 && device_.facts().info.is_gpu() && !device_.is_pinned(host) ? CL_TRUE
+                                                                                       : CL_FALSE;
+}
+
 void Queue::write(backend::Buffer& to, std::uint64_t offset, const void* from,
                   std::uint64_t bytes) {
-  check(api.clEnqueueWriteBuffer(queue_.get(), memory_of(to), CL_FALSE, offset, bytes, from, 0,
-                                 nullptr, nullptr),
+  check(api.clEnqueueWriteBuffer(queue_.get(), memory_of(to), should_block(from, bytes), offset,
+                                 bytes, from, 0, nullptr, nullptr),
         "clEnqueueWriteBuffer");
 }
 
 void Queue::read(backend::Buffer& from, std::uint64_t offset, void* to, std::uint64_t bytes) {
-  check(api.clEnqueueReadBuffer(queue_.get(), memory_of(from), CL_FALSE, offset, bytes, to, 0,
-                                nullptr, nullptr),
+  check(api.clEnqueueReadBuffer(queue_.get(), memory_of(from), should_block(to, bytes), offset,
+                                bytes, to, 0, nullptr, nullptr),
         "clEnqueueReadBuffer");
 }
 

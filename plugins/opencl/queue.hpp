@@ -2,13 +2,14 @@
 
 #include <kiln/backend/interfaces.hpp>
 
-#include "api.hpp"
+#include "device.hpp"
 
 namespace kiln::opencl {
 
 class Queue final : public backend::Queue {
  public:
-  explicit Queue(Unique<cl_command_queue> queue) : queue_(std::move(queue)) {}
+  Queue(Device& device, Unique<cl_command_queue> queue)
+      : device_(device), queue_(std::move(queue)) {}
 
   void launch(const backend::Launch& launch) override;
   void write(backend::Buffer& to, std::uint64_t offset, const void* from,
@@ -25,6 +26,9 @@ class Queue final : public backend::Queue {
   void flush() override;
 
  private:
+  [[nodiscard]] cl_bool should_block(const void* host, std::uint64_t bytes) const;
+
+  Device& device_;
   Unique<cl_command_queue> queue_;
 };
 

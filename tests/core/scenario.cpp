@@ -37,14 +37,15 @@ void exit_from_thread(const kiln::Device& device) {
 }
 
 void use_after_fork(const kiln::Device& device) {
-  const auto buffer = device.zeros<int>(1);
+  auto buffer = device.zeros<int>(1);
   if (::fork() == 0) {
     try {
       static_cast<void>(buffer.read());
     } catch (const kiln::Error& error) {
-      std::cout << error.what() << '\n';
+      std::cout << error.what() << '\n' << std::flush;
     }
-    return;
+    buffer = {};
+    ::_exit(0);
   }
   int status = 1;
   ::wait(&status);
