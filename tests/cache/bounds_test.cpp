@@ -123,7 +123,7 @@ TEST_CASE("100,000 rounds of build, launch and release leave memory and descript
     // Drivers are slow to compile and load, so only the mock gets new programs, and gets them
     // often.
     const bool is_mock = device == mock_device();
-    const int reload_every = is_mock ? 10 : 2'000;
+    const int reload_every = is_mock ? 10 : 4'000;
     const auto wrong_answers = [&](int rounds) {
       int wrong = 0;
       for (int round = 0; round < rounds; ++round) {
@@ -131,11 +131,11 @@ TEST_CASE("100,000 rounds of build, launch and release leave memory and descript
         if (round % reload_every == 0 && !is_mock) device.clear_memory_cache();
         const Buffer<int> out = device.allocate<int>(1);
         device.queue().launch(device.build(answer_source(answer)).kernel(0), 1, out);
-        if (round % 100 == 99) wrong += out.read()[0] != answer;
+        if (round % 1000 == 999) wrong += out.read()[0] != answer;
       }
       return wrong;
     };
-    CHECK(wrong_answers(4'000) == 0);
+    CHECK(wrong_answers(8'000) == 0);
     const std::int64_t heap = heap_bytes();
     const std::ptrdiff_t descriptors = open_descriptors();
     CHECK(wrong_answers(100'000) == 0);

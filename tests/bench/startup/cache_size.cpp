@@ -33,14 +33,20 @@ void compare_stores(Run& run, const ScratchCache& large, const ScratchCache& sma
     return 1e3 * total / static_cast<double>(count);
   };
   // A build stores its entry and its history, so this is one eviction of a fifth of the cache.
-  const double among_many = mean_ms(large, entries / 10);
-  run.add({name, "ms", among_many, mean_ms(small, 200), "among 10 entries", Better::lower});
+  // A median would hide it, so the row has the means of interleaved turns.
+  constexpr int turns = 10;
+  Result row{name, "ms", 0, 0, "among 10 entries", Better::lower};
+  for (int turn = 0; turn < turns; ++turn) {
+    row.kiln += mean_ms(large, entries / 10 / turns) / turns;
+    row.baseline += mean_ms(small, entries / 50 / turns) / turns;
+  }
+  run.add(row);
 }
 
 }  // namespace
 
 void compare_cache_sizes(Run& run) {
-  const std::size_t entries = run.quick ? 200 : 100'000;
+  const std::size_t entries = run.quick ? 500 : 100'000;
   const std::string suffix = fmt::format(" among {} entries", entries);
   const auto hit_name = [&](const DeviceInfo& info) {
     return "hit" + suffix + ' ' + info.selector;

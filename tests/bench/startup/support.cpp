@@ -96,6 +96,7 @@ void ScratchCache::fill_to(std::size_t entries) {
     std::ofstream(fmt::format("{0}/{1:x}/{1:x}{2:031x}.program", root, i % shards, i)).close();
   }
   require(prune_cache().entries == 0, "a cache below its bound is not pruned");
+  ::sync();  // Or the disk would still be busy with these files during the measurement.
   options_.max_bytes = entries * 4096;
   use();
 }
