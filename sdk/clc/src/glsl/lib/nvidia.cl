@@ -16,7 +16,11 @@ BUILTIN float exp10(float x) { return exponential(x, LOG2_10_F, 0x1.2f346ep-24f)
 BUILTIN float exp2(float x) { return __glsl_exp2(x); }
 
 // The driver's compiler fails on the common library's version.
-BUILTIN float convert_float_rtz(long x) { return flip(convert_float_rtz(abs(x)), x >> 32); }
+BUILTIN float convert_float_rtz(long x) {
+  const ulong sign = x >> 63, magnitude = (x ^ sign) - sign;
+  const uint dropped = 40 - __builtin_clzl(magnitude | 0x800000);
+  return flip((float)(magnitude >> dropped << dropped), sign);
+}
 
 float __kiln_float_from_half(ushort bits) { return __glsl_unpack_half(bits); }
 
