@@ -13,8 +13,8 @@ target_link_libraries(kiln-spirv-formats PUBLIC Kiln::sdk fmt::fmt)
 
 kiln_add_plugin(spirv
   api.cpp arguments.cpp backend.cpp buffer.cpp cache.cpp compiler.cpp context.cpp device.cpp encoder.cpp
-  event.cpp features.cpp kernel.cpp loop_watch.cpp memory.cpp physical_device.cpp pipeline.cpp
-  program.cpp queue.cpp recording.cpp transfers.cpp)
+  event.cpp features.cpp hardware_queue.cpp kernel.cpp loop_watch.cpp memory.cpp
+  physical_device.cpp pipeline.cpp program.cpp queue.cpp recording.cpp transfers.cpp)
 target_include_directories(kiln-spirv SYSTEM PRIVATE ${KILN_VULKAN_INCLUDE_DIR})
 target_compile_definitions(kiln-spirv PRIVATE VK_NO_PROTOTYPES)
 target_link_libraries(kiln-spirv PRIVATE kiln-spirv-formats Threads::Threads)

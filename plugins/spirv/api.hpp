@@ -2,6 +2,7 @@
 
 #include <vulkan/vulkan_core.h>
 
+#include <atomic>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -35,6 +36,7 @@
   X(vkCreateCommandPool)                \
   X(vkCreateComputePipelines)           \
   X(vkCreateDescriptorSetLayout)        \
+  X(vkCreateFence)                      \
   X(vkCreatePipelineCache)              \
   X(vkCreatePipelineLayout)             \
   X(vkCreateQueryPool)                  \
@@ -44,6 +46,7 @@
   X(vkDestroyCommandPool)               \
   X(vkDestroyDescriptorSetLayout)       \
   X(vkDestroyDevice)                    \
+  X(vkDestroyFence)                     \
   X(vkDestroyPipeline)                  \
   X(vkDestroyPipelineCache)             \
   X(vkDestroyPipelineLayout)            \
@@ -55,6 +58,7 @@
   X(vkGetBufferDeviceAddress)           \
   X(vkGetBufferMemoryRequirements)      \
   X(vkGetDeviceQueue)                   \
+  X(vkGetFenceStatus)                   \
   X(vkGetPipelineCacheData)             \
   X(vkGetQueryPoolResults)              \
   X(vkGetSemaphoreCounterValue)         \
@@ -146,7 +150,14 @@ struct Api {
     return {device, handle, destroy};
   }
 
+  /// `check` for a call that may find the device lost. From then on, it always throws.
+  void check_device(VkResult result, const char* call) const {
+    if (result == VK_ERROR_DEVICE_LOST) lost = true;
+    check(lost ? VK_ERROR_DEVICE_LOST : result, call);
+  }
+
   VkDevice device = VK_NULL_HANDLE;
+  mutable std::atomic<bool> lost = false;
   KILN_VULKAN_DEVICE_FUNCTIONS(KILN_VULKAN_DECLARE)
 };
 

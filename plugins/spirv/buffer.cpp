@@ -67,11 +67,7 @@ void Buffer::bind_in_pieces(Context& context, VkMemoryRequirements wanted) {
                                            binds.data()};
   const VkBindSparseInfo info{
       .sType = VK_STRUCTURE_TYPE_BIND_SPARSE_INFO, .bufferBindCount = 1, .pBufferBinds = &whole};
-  const std::shared_ptr<HardwareQueue> queue = context.take_hardware_queue();
-  const std::scoped_lock lock(queue->mutex);
-  check(context.api.vkQueueBindSparse(queue->handle, 1, &info, VK_NULL_HANDLE),
-        "vkQueueBindSparse");
-  check(context.api.vkQueueWaitIdle(queue->handle), "vkQueueWaitIdle");
+  context.compute_queue().bind_sparse(info);
 }
 
 void* PinnedMemory::allocate(Context& context, std::uint64_t bytes) {

@@ -1,7 +1,5 @@
 #include "context.hpp"
 
-#include <algorithm>
-#include <array>
 #include <kiln/spirv/embedded.hpp>
 
 #include "buffer.hpp"
@@ -10,25 +8,22 @@
 namespace kiln::spirv {
 namespace {
 
-constexpr std::uint32_t most_hardware_queues = 2;
 constexpr std::uint32_t queries_in_a_pool = 64;
 constexpr std::uint32_t byte_value_count = 256;
-
-std::uint32_t hardware_queue_count(const PhysicalDevice& device) {
-  return std::min(device.queues.queueCount, most_hardware_queues);
-}
 
 Api create_device(const Instance& instance, const PhysicalDevice& device) {
   FeatureChain features(device.extensions);
   features.enable(device.target.features);
-  const std::array<float, most_hardware_queues> priorities{};
+  // Queues cannot be added later, and a second one for kernels would take NVIDIA's driver a third
+  // longer to open every device.
+  const float priority = 0;
   std::vector<VkDeviceQueueCreateInfo> queues;
-  const auto ask_for = [&](std::uint32_t family, std::uint32_t count) {
+  for (const std::optional<std::uint32_t> family :
+       {std::optional(device.queue_family), device.transfer_family}) {
+    if (!family) continue;
     queues.push_back(
-        {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, family, count, priorities.data()});
-  };
-  ask_for(device.queue_family, hardware_queue_count(device));
-  if (device.transfer_family) ask_for(*device.transfer_family, 1);
+        {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, *family, 1, &priority});
+  }
   const VkDeviceCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
       .pNext = features.head(),
@@ -46,25 +41,12 @@ Context::Context(const Instance& instance, const PhysicalDevice& device)
       api(create_device(instance, device)),
       cuts_loops(device.target.driver == lavapipe_driver),
       local_(api, device.memory, MemoryKind::device),
-      host_(api, device.memory, MemoryKind::host) {
-  for (std::uint32_t index = 0; index < hardware_queue_count(device); ++index) {
-    auto& queue = hardware_queues_.emplace_back(std::make_shared<HardwareQueue>());
-    queue->family = device.queue_family;
-    api.vkGetDeviceQueue(api.device, queue->family, index, &queue->handle);
-  }
-  if (device.transfer_family) {
-    transfer_queue_.family = *device.transfer_family;
-    api.vkGetDeviceQueue(api.device, transfer_queue_.family, 0, &transfer_queue_.handle);
-  }
+      host_(api, device.memory, MemoryKind::host),
+      compute_queue_(api, device.queue_family) {
+  if (device.transfer_family) transfer_queue_.emplace(api, *device.transfer_family);
 }
 
 Context::~Context() = default;
-
-std::shared_ptr<HardwareQueue> Context::take_hardware_queue() {
-  const std::scoped_lock lock(mutex_);
-  return *std::ranges::min_element(hardware_queues_, {},
-                                   [](const auto& queue) { return queue.use_count(); });
-}
 
 std::shared_ptr<const Query> Context::take_query() {
   std::unique_lock lock(mutex_);

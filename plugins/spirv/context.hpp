@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "api.hpp"
+#include "hardware_queue.hpp"
 #include "memory.hpp"
 #include "physical_device.hpp"
 
@@ -13,13 +14,6 @@ namespace kiln::spirv {
 
 class Buffer;
 class Pipeline;
-
-/// One `VkQueue`. Kiln's queues share these once there are more of them.
-struct HardwareQueue {
-  VkQueue handle = VK_NULL_HANDLE;
-  std::uint32_t family = 0;
-  std::mutex mutex;  ///< Held while submitting.
-};
 
 /// A place for one timestamp.
 struct Query {
@@ -43,10 +37,9 @@ class Context {
   [[nodiscard]] const VkPhysicalDeviceLimits& limits() const { return physical.properties.limits; }
   Allocator& allocator(MemoryKind kind) { return kind == MemoryKind::host ? host_ : local_; }
 
-  /// The hardware queue that the fewest others hold.
-  std::shared_ptr<HardwareQueue> take_hardware_queue();
+  HardwareQueue& compute_queue() { return compute_queue_; }
   /// The queue of `PhysicalDevice::transfer_family`; null if there is none.
-  HardwareQueue* transfer_queue() { return physical.transfer_family ? &transfer_queue_ : nullptr; }
+  HardwareQueue* transfer_queue() { return transfer_queue_ ? &*transfer_queue_ : nullptr; }
   /// A query that has been reset. It is free again once released, so whatever writes it holds it.
   std::shared_ptr<const Query> take_query();
   /// 256 bytes, each holding its own offset: the source for fills that Vulkan cannot do.
@@ -59,10 +52,10 @@ class Context {
  private:
   Allocator local_;
   Allocator host_;
+  HardwareQueue compute_queue_;
+  std::optional<HardwareQueue> transfer_queue_;
 
   std::mutex mutex_;
-  std::vector<std::shared_ptr<HardwareQueue>> hardware_queues_;
-  HardwareQueue transfer_queue_;
   std::vector<Owned<VkQueryPool>> query_pools_;
   std::deque<Query> queries_;
   std::vector<const Query*> free_queries_;

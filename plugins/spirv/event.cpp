@@ -14,7 +14,7 @@ constexpr std::chrono::nanoseconds longest_sleep = std::chrono::milliseconds(100
 
 }  // namespace
 
-Timeline::Timeline(const Context& context) : context_(context) {
+Timeline::Timeline(Context& context) : context_(context) {
   const VkSemaphoreTypeCreateInfo type{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
                                        .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
   const VkSemaphoreCreateInfo info{VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &type};
@@ -25,9 +25,9 @@ bool Timeline::has_reached(std::uint64_t value) {
   if (known_ >= value) return true;
   const Api& api = context_.api;
   std::uint64_t now = 0;
-  check(api.vkGetSemaphoreCounterValue(api.device, handle(), &now), "vkGetSemaphoreCounterValue");
+  const VkResult result = api.vkGetSemaphoreCounterValue(api.device, handle(), &now);
   // A driver may wake its waiters on a lost device by signalling the largest value.
-  if (now == UINT64_MAX) throw_failure(VK_ERROR_DEVICE_LOST, "vkGetSemaphoreCounterValue");
+  api.check_device(now == UINT64_MAX ? VK_ERROR_DEVICE_LOST : result, "vkGetSemaphoreCounterValue");
   known_ = now;
   return now >= value;
 }
@@ -45,8 +45,10 @@ void Timeline::wait(std::uint64_t value) {
                                    .semaphoreCount = 1,
                                    .pSemaphores = &semaphore,
                                    .pValues = &value};
-    check(context_.api.vkWaitSemaphores(context_.api.device, &info, longest_sleep.count()),
-          "vkWaitSemaphores");
+    const Api& api = context_.api;
+    const VkResult result = api.vkWaitSemaphores(api.device, &info, longest_sleep.count());
+    api.check_device(result, "vkWaitSemaphores");
+    if (result == VK_TIMEOUT) context_.compute_queue().check_alive();
   }
 }
 

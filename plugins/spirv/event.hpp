@@ -14,7 +14,7 @@ namespace kiln::spirv {
 /// How far one queue has got: its n-th submission signals the value n. Thread-safe.
 class Timeline {
  public:
-  explicit Timeline(const Context& context);
+  explicit Timeline(Context& context);
 
   [[nodiscard]] VkSemaphore handle() const { return semaphore_.get(); }
   bool has_reached(std::uint64_t value);
@@ -33,7 +33,7 @@ class Timeline {
     std::shared_ptr<const LoopWatch> watch;
   };
 
-  const Context& context_;
+  Context& context_;
   Owned<VkSemaphore> semaphore_;
   std::atomic<std::uint64_t> known_ = 0;  ///< A value that has been reached.
   std::mutex mutex_;

@@ -144,7 +144,8 @@ bool choose_queue_family(const Instance& instance, PhysicalDevice& device) {
     instance.vkGetPhysicalDeviceQueueFamilyProperties(device.handle, count, items);
   });
   for (std::uint32_t index = 0; index < families.size() && !device.transfer_family; ++index) {
-    if ((families[index].queueFlags & ~VK_QUEUE_SPARSE_BINDING_BIT) == VK_QUEUE_TRANSFER_BIT) {
+    if ((families[index].queueFlags & ~VK_QUEUE_SPARSE_BINDING_BIT) == VK_QUEUE_TRANSFER_BIT &&
+        families[index].timestampValidBits == 64) {
       device.transfer_family = index;
     }
   }

@@ -20,14 +20,13 @@ constexpr std::uint64_t heaviest_replay = 8;
 Queue::Queue(Context& context, const PinnedMemory& pinned)
     : Encoder(context),
       pinned_(pinned),
-      hardware_(context.take_hardware_queue()),
       timeline_(std::make_shared<Timeline>(context)),
       batch_limit_(smallest_batch) {}
 
 Queue::Batch Queue::free_batch(std::deque<Batch>& submitted, const HardwareQueue& hardware) {
   if (submitted.size() >= most_pending_batches) timeline_->wait(submitted.front().value);
   if (submitted.empty() || !timeline_->has_reached(submitted.front().value)) {
-    return {CommandBuffer(api_, hardware.family)};
+    return {CommandBuffer(api_, hardware.family())};
   }
   Batch batch{std::move(submitted.front().commands)};
   submitted.pop_front();
@@ -35,7 +34,7 @@ Queue::Batch Queue::free_batch(std::deque<Batch>& submitted, const HardwareQueue
 }
 
 VkCommandBuffer Queue::open() {
-  batch_ = free_batch(submitted_, *hardware_);
+  batch_ = free_batch(submitted_, context_.compute_queue());
   return batch_->commands.begin(VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
 }
 
@@ -59,17 +58,29 @@ void Queue::count_commands(std::uint64_t count) {
 }
 
 void Queue::flush() {
-  if (!is_open() && awaited_.empty() && replays_.empty()) return;
+  if (!has_commands() && awaited_.empty()) return;
+  if (follows_transfer()) return submit_transfer([](VkCommandBuffer) {});
   // Waiting for a semaphore does not by itself show the device's writes to the host.
   replays_.push_back(after_barrier(VK_PIPELINE_STAGE_HOST_BIT));
   const std::vector<VkCommandBuffer> commands = std::exchange(replays_, {});
   if (std::unique_ptr<LoopWatch> words = take_watch()) watch(std::move(words));
   commands_in_batch_ = 0;
   close();
-  submit(*hardware_, commands);
+  submit(context_.compute_queue(), commands);
   batch_->value = last_value_;
   batch_->held = std::exchange(held_, {});
   submitted_.push_back(std::move(*batch_));
+}
+
+void Queue::submit_transfer(const std::function<void(VkCommandBuffer)>& encode) {
+  HardwareQueue& engine = *context_.transfer_queue();
+  Batch batch = free_batch(submitted_copies_, engine);
+  encode(batch.commands.begin(VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT));
+  check(api_.vkEndCommandBuffer(batch.commands.handle()), "vkEndCommandBuffer");
+  submit(engine, {batch.commands.handle()});
+  batch.value = last_value_;
+  batch.held = std::exchange(held_, {});
+  submitted_copies_.push_back(std::move(batch));
 }
 
 void Queue::submit(HardwareQueue& hardware, const std::vector<VkCommandBuffer>& commands) {
@@ -99,8 +110,7 @@ void Queue::submit(HardwareQueue& hardware, const std::vector<VkCommandBuffer>& 
                           .pCommandBuffers = commands.data(),
                           .signalSemaphoreCount = 1,
                           .pSignalSemaphores = &signalled};
-  const std::scoped_lock lock(hardware.mutex);
-  check(api_.vkQueueSubmit(hardware.handle, 1, &info, VK_NULL_HANDLE), "vkQueueSubmit");
+  hardware.submit(info);
   last_value_ = value;
   last_hardware_ = &hardware;
 }
@@ -119,10 +129,17 @@ void Queue::finish() {
 
 std::unique_ptr<backend::Event> Queue::mark() {
   std::shared_ptr<const Query> timestamp = context_.take_query();
-  api_.vkCmdWriteTimestamp(commands(), VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timestamp->pool,
-                           timestamp->index);
+  const auto write_time = [&](VkCommandBuffer into) {
+    api_.vkCmdWriteTimestamp(into, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timestamp->pool,
+                             timestamp->index);
+  };
   held_.push_back(timestamp);
-  flush();
+  if (follows_transfer()) {
+    submit_transfer(write_time);
+  } else {
+    write_time(commands());
+    flush();
+  }
   return std::make_unique<Event>(context_, timeline_, last_value_, std::move(timestamp));
 }
 
@@ -130,7 +147,7 @@ void Queue::wait(backend::Event& event) {
   const auto& awaited = static_cast<Event&>(event);
   Timeline& other = *awaited.timeline();
   if (&other == timeline_.get()) return;
-  flush();  // The commands so far need not wait.
+  if (has_commands()) flush();  // The commands so far need not wait.
   awaited_.push_back(other.handle());
   awaited_values_.push_back(awaited.value());
   held_.push_back(awaited.timeline());

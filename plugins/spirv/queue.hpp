@@ -2,6 +2,7 @@
 
 #include <array>
 #include <deque>
+#include <functional>
 #include <optional>
 
 #include "encoder.hpp"
@@ -24,7 +25,7 @@ class Queue final : public Encoder {
   void wait(backend::Event& event) override;
   void replay(backend::Recording& recording, std::uint64_t times) override;
   [[nodiscard]] backend::NativeHandle native_handle() const override {
-    return reinterpret_cast<std::uint64_t>(hardware_->handle);
+    return reinterpret_cast<std::uint64_t>(context_.compute_queue().handle());
   }
 
  private:
@@ -51,12 +52,21 @@ class Queue final : public Encoder {
   void watch(std::shared_ptr<const LoopWatch> watch);
   /// Moves the status words of a recording that has just been replayed into this queue's watch.
   void collect(const LoopWatch& recorded);
+  /// Whether a submission with no command belongs on the transfer queue: on the other, it would
+  /// hold
+  /// up every queue's kernels until the last transfer ends.
+  [[nodiscard]] bool follows_transfer() const {
+    return !has_commands() && last_hardware_ != nullptr &&
+           last_hardware_ == context_.transfer_queue();
+  }
+  [[nodiscard]] bool has_commands() const { return is_open() || !replays_.empty(); }
+  /// Submits to the transfer queue what `encode` writes.
+  void submit_transfer(const std::function<void(VkCommandBuffer)>& encode);
   void copy_pinned(Location from, Location to, std::uint64_t bytes);
   /// The stage for the n-th part of a transfer, once it is free.
   Stage& free_stage(std::uint64_t part, std::uint64_t bytes);
 
   const PinnedMemory& pinned_;
-  std::shared_ptr<HardwareQueue> hardware_;
   std::shared_ptr<Timeline> timeline_;
   std::unique_ptr<Buffer> arguments_;
   std::array<Stage, stage_count> stages_;

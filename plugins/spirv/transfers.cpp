@@ -34,25 +34,19 @@ struct Parts {
 }  // namespace
 
 void Queue::copy_pinned(Location from, Location to, std::uint64_t bytes) {
-  HardwareQueue* engine = context_.transfer_queue();
-  if (engine == nullptr || bytes < least_background_copy) {
+  if (context_.transfer_queue() == nullptr || bytes < least_background_copy) {
     copy_bytes(from, to, bytes);
     return bytes < least_background_copy ? count_commands(1) : flush();
   }
-  if (is_open() || !replays_.empty()) flush();
-  Batch batch = free_batch(submitted_copies_, *engine);
-  VkCommandBuffer commands = batch.commands.begin(VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
-  encode_copy(api_, commands, from, to, bytes);
-  const VkMemoryBarrier written{
-      VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, VK_ACCESS_TRANSFER_WRITE_BIT,
-      VK_ACCESS_HOST_READ_BIT | VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_TRANSFER_WRITE_BIT};
-  api_.vkCmdPipelineBarrier(commands, transfer_stage, transfer_stage | VK_PIPELINE_STAGE_HOST_BIT,
-                            0, 1, &written, 0, nullptr, 0, nullptr);
-  check(api_.vkEndCommandBuffer(commands), "vkEndCommandBuffer");
-  submit(*engine, {commands});
-  batch.value = last_value_;
-  batch.held = std::exchange(held_, {});
-  submitted_copies_.push_back(std::move(batch));
+  if (has_commands()) flush();
+  submit_transfer([&](VkCommandBuffer into) {
+    encode_copy(api_, into, from, to, bytes);
+    const VkMemoryBarrier written{
+        VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, VK_ACCESS_TRANSFER_WRITE_BIT,
+        VK_ACCESS_HOST_READ_BIT | VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_TRANSFER_WRITE_BIT};
+    api_.vkCmdPipelineBarrier(into, transfer_stage, transfer_stage | VK_PIPELINE_STAGE_HOST_BIT, 0,
+                              1, &written, 0, nullptr, 0, nullptr);
+  });
 }
 
 Queue::Stage& Queue::free_stage(std::uint64_t part, std::uint64_t bytes) {

@@ -182,7 +182,9 @@ TEST_CASE("buffers: bytes beyond 4 GiB are reached by transfers and kernels") {
   (device().info().is_gpu() ? large : large.view(far - 4096)).fill(1);
   large.view(0, 16).fill(2);
   large.write(far - 1, Bytes{3, 4});
-  large.view(far - 1, 2).copy_to(large.view(far + 2));
+  const auto small = device().allocate<std::uint8_t>(2);
+  large.view(far - 1, 2).copy_to(small);
+  small.copy_to(large.view(far + 2));
   CHECK_SAME(large.read(far - 2, 7), {1, 3, 4, 1, 3, 4, 1});
   for_each_language([&](const Kernels& kernels) {
     large.view(far + 8, 3).fill(0);
