@@ -70,17 +70,19 @@ void multiply_entries(const Tensor* tensor, const Tile* tile, global const Value
   for (uint k = 0; k < ITEM_ENTRIES; ++k) pyramid[SKEWED(item) + SKEWED(k * GROUP)] = products[k];
 }
 
+void touch(global const void* address) { (void)*(volatile global const uint*)address; }
+
 // A group would wait on memory three times in a row: for its tile, its entries and their operands.
 // These reads, whose results nobody waits for, have the first and last in the cache by then. They
 // fetch a later group's tile, and the end of x that a banded matrix is just moving on to.
 void warm_caches(global const Tile* tiles, const Tile* tile, global const Value* x) {
   const uint item = get_local_id(0);
   const size_t later = get_group_id(0) + 4096;  // More groups than a GPU runs at once.
-  if (item == 0 && later < get_num_groups(0)) (void)*(volatile global const uint*)&tiles[later].flags;
+  if (item == 0 && later < get_num_groups(0)) touch(&tiles[later]);
 
   const uint back = item * (uint)(32 / sizeof(Value));  // One read fetches 32 bytes.
   if (has_short_indices(tile) && back < min(tile->fibers + 8u, tile->highest_index)) {
-    (void)*(volatile global const uint*)&x[tile->highest_index - back];
+    touch(&x[tile->highest_index - back]);
   }
 }
 

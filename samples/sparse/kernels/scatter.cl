@@ -2,9 +2,14 @@
 // different results, which other fibers add to as well. The host zeroes the result first.
 #include "tensor.h"
 
-#if DOUBLE ? defined(KILN_ATOMIC_ADD_DOUBLE) : defined(KILN_ATOMIC_ADD_FLOAT)
+// On Vulkan, kiln_atomic_add of a double may be a compare-and-swap loop, which a GPU's many
+// work-items cannot afford; see below.
+#if DOUBLE ? defined(KILN_ATOMIC_ADD_DOUBLE) && !(defined(KILN_VULKAN) && GPU) \
+           : defined(KILN_ATOMIC_ADD_FLOAT)
 
-void add_real(volatile global Real* total, Real term) { kiln_atomic_add(total, term); }
+void add_real(volatile global Real* total, Real term) {
+  if (term != 0) kiln_atomic_add(total, term);
+}
 
 #else
 
@@ -46,11 +51,19 @@ GROUP_KERNEL void scatter_block(TENSOR_PARAMETERS, global const Tile* restrict t
   const ulong column = get_group_id(1) * lanes + item % lanes;
   if (column >= columns) return;
 
+  // Terms for one result are added up here first, which spares a full row most of its atomics.
+  ulong pending_result = 0;
+  Value pending = 0;
   for (uint entry = item / lanes; entry < tile.entries; entry += GROUP / lanes) {
     const Place place = place_of(&tensor, tile.first_fiber + fiber_of(&tensor, &tile, entry));
     const ulong index = index_of(&tensor, &tile, entry);
     const ulong result = RANK == 2 ? index : place.result + index * shape->entry_stride;
-    const Value operand = x[place.operand * columns + column];
-    add_value(y + result * columns + column, times(value_of(&tensor, &tile, entry), operand));
+    if (result != pending_result) {
+      add_value(y + pending_result * columns + column, pending);
+      pending_result = result;
+      pending = 0;
+    }
+    pending += times(value_of(&tensor, &tile, entry), x[place.operand * columns + column]);
   }
+  add_value(y + pending_result * columns + column, pending);
 }

@@ -142,7 +142,8 @@ DeviceTensor::DeviceTensor(const Device& device, const Tensor& tensor,
   pieces_ = plan.pieces;
 
   const Program program =
-      device.build(product_source(tensor, summed_level, tile, !plan.short_indices.empty()));
+      device.build(product_source(tensor, summed_level, tile, !plan.short_indices.empty())
+                       .define("GPU", int{device.info().is_gpu()}));
   if (scatters) {
     scatter_block_ = program.kernel("scatter_block");
   } else {
