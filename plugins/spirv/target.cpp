@@ -57,7 +57,7 @@ constexpr auto known_features = std::to_array<KnownFeature>({
     {"shared_int64_atomics", Role::clc_option},
     {"float_atomics", Role::clc_option},
     {"explicit_layout", Role::clc_option},
-    {"double_atomics", Role::extra},
+    {"double_atomics", Role::clc_option},
     {"round_even32", Role::extra},
     {"round_even64", Role::extra},
     {"denormals32", Role::extra},

@@ -15,7 +15,7 @@ namespace {
 //   @T an integer type    @U the unsigned type in which its arithmetic cannot overflow
 //   @V a number of lanes    @P a pointer that can be written through
 //   @I a loop counter of its own      @N a small positive number
-// $B is a block, $W a loop's body, $L a label, and $X a `break` or `continue`.
+// $B is a block, $W a loop's body, $D a default case, $L a label, $X a `break` or `continue`.
 // Expressions have no side effects, so their order does not matter.
 struct Symbol {
   char name;
@@ -86,8 +86,7 @@ const std::vector<Symbol> grammar = {
       "while ($c && s->fuel-- > 0) {\n$W}",
       "@I = $e;\ndo {\n$v = FIELD(@P, @T, @I);\n} while (++@I % 4 != 0 && $c);",
       "do {\n$W} while ($c && s->fuel-- > 0);",
-      "switch((uint)$e%7){\ncase 0:\n$Bcase 2:\n$Bbreak;\ncase 3: case "
-      "6:\n$Bbreak;\ndefault:$s\n}"}},
+      "switch ((uint)$e % 7) {\ncase 0:\n$Bcase 2:\n$Bbreak;\ncase 3: case 6:\n$Bbreak;\n$D}"}},
 };
 
 constexpr std::string_view program_head = R"(#pragma OPENCL FP_CONTRACT OFF
@@ -218,6 +217,7 @@ class Generator {
 
   std::string symbol(char name, int depth) {
     if (name == 'B') return block(depth);
+    if (name == 'D') return "default:\n" + symbol('s', depth) + "\n";
     if (name == 'L') return "label" + std::to_string(below(label_count));
     if (name == 'W') {
       ++loop_depth_;

@@ -30,7 +30,7 @@
 //
 // Output "glsl": each `KernelInfo::data` is a GLSL compute shader for Vulkan 1.2, with buffer
 // device addresses, 8-, 16- and 64-bit integers, 8- and 16-bit storage and scalar block layout.
-//   fp64, int64_atomics, shared_int64_atomics, float_atomics, explicit_layout
+//   fp64, int64_atomics, shared_int64_atomics, float_atomics, double_atomics, explicit_layout
 //   subgroup_size=32      sub-group arithmetic and shuffles, at that size
 //   push_constants=128    bytes of push constants
 //   local_memory=32768    bytes of shared memory

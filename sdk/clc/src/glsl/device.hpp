@@ -12,6 +12,7 @@ struct Device {
   bool int64_atomics;
   bool shared_int64_atomics;
   bool float_atomics;
+  bool double_atomics;
   bool explicit_layout;  ///< Shared memory can be seen as several types at once.
   bool lavapipe;
   bool nvidia;
@@ -24,6 +25,7 @@ struct Device {
         int64_atomics(request.features.has("int64_atomics")),
         shared_int64_atomics(request.features.has("shared_int64_atomics")),
         float_atomics(request.features.has("float_atomics")),
+        double_atomics(request.features.has("double_atomics")),
         explicit_layout(request.features.has("explicit_layout")),
         lavapipe(request.features.text("driver") == "lavapipe"),
         nvidia(request.features.text("driver") == "nvidia"),

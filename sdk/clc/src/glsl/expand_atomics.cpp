@@ -27,7 +27,8 @@ bool is_native(const AtomicRMWInst& atomic, bool typed, const Device& device) {
     case AtomicRMWInst::Max:
       return typed;
     case AtomicRMWInst::FAdd:
-      return typed && device.float_atomics && atomic.getType()->isFloatTy();
+      return typed &&
+             (atomic.getType()->isFloatTy() ? device.float_atomics : device.double_atomics);
     default:
       return false;
   }

@@ -162,7 +162,9 @@ Expressions::Expressions(const Function& kernel) {
     }
     if (depth <= deepest_expression && fits_in_user(instruction)) {
       depths_[&instruction] = depth;
-    } else if (!instruction.use_empty()) {
+    } else if (!instruction.use_empty() ||
+               (instruction.mayWriteToMemory() && !instruction.getType()->isVoidTy())) {
+      // An unused volatile load needs a variable too, or glslang drops it.
       variables_.try_emplace(&instruction, variables_.size());
     }
   }
