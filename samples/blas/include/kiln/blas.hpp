@@ -4,6 +4,7 @@
 #include <kiln/blas/operands.hpp>
 #include <kiln/blas/options.hpp>
 #include <kiln/device.hpp>
+#include <kiln/error.hpp>
 #include <memory>
 
 namespace kiln::blas {
