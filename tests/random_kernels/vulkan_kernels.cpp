@@ -201,6 +201,16 @@ TEST_CASE("bytes and 32- and 64-bit atomics share local memory") {
   });
 }
 
+TEST_CASE("integer atomics take the bits of floats and doubles") {
+  for_each_program([](const Device& device, const Program& program) {
+    const auto x = device.upload(std::vector<double>{5, 0});
+    const auto y = device.upload(std::vector<float>{5, 0});
+    device.queue().launch(program.kernel("atomics_on_bits"), 1, x, y);
+    CHECK(x.read() == std::vector<double>{5, 11});
+    CHECK(y.read() == std::vector<float>{5, 16});
+  });
+}
+
 TEST_CASE("constant data holds pointers, and no variable's address is null") {
   for_each_program([](const Device& device, const Program& program) {
     const auto out = device.zeros<int>(3);

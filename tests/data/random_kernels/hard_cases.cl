@@ -82,6 +82,15 @@ kernel void mixed_local_atomics(global long* out) {
   if (i < 6) out[i] = i < 2 ? wide[i] : narrow[i - 2];
 }
 
+kernel void atomics_on_bits(global double* x, global float* y) {
+  const double twice = 2 * x[0];
+  const float thrice = 3 * y[0];
+  atom_xchg((global ulong*)x + 1, as_ulong(twice));
+  atom_cmpxchg((global ulong*)x + 1, as_ulong(twice), as_ulong(twice + 1));
+  atomic_add((global uint*)y + 1, as_uint(thrice));
+  atomic_cmpxchg((global uint*)y + 1, as_uint(thrice), as_uint(thrice + 1));
+}
+
 constant int primes[] = {2, 3, 5, 7};
 constant int squares[] = {0, 1, 4, 9};
 constant int* constant tables[] = {primes + 1, 0, squares};

@@ -46,6 +46,9 @@ void place_variables(Program& program);
 /// Turns atomics that the device lacks into compare-and-swap loops.
 void expand_atomics(Program& program);
 
+/// On lavapipe, makes the operands of integer atomics the results of integer operations.
+void retype_atomic_operands(Program& program);
+
 /// Turns accesses into GLSL, and pointers into integers.
 void lower_memory(Program& program);
 

@@ -45,6 +45,7 @@ std::vector<Pass> passes() {
       {"lower-arguments", lower_arguments},
       {"place-variables", place_variables},
       {"expand-atomics", expand_atomics},
+      {"retype-atomic-operands", retype_atomic_operands},
       {"lower-memory", lower_memory},
       {"split-vectors", split_vectors},
       {"split-wide-integers", split_wide_integers},
