@@ -74,6 +74,7 @@ backend::Binary compile_opencl_c(const backend::Snapshot& snapshot, const Target
   const bool portable = target.driver == any_driver;
   const std::string_view first_driver = portable ? other_driver : target.driver;
   backend::Binary binary = translate(first_driver);
+  warming.wait();
   Image image{{compile_variant(binary, first_driver, target, snapshot.debug)}};
   // Workarounds cost speed, so portable code holds a variant for each driver that needs any.
   for (const std::string_view driver : {lavapipe_driver, nvidia_driver}) {

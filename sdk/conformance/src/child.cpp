@@ -37,7 +37,8 @@ Child::Child(std::chrono::seconds patience, const std::function<void(const Send&
     : patience_(patience) {
   std::array<int, 2> ends{};
   std::fflush(nullptr);  // Or the child would print what is buffered again.
-  if (::pipe2(ends.data(), O_CLOEXEC) != 0 || (pid_ = ::fork()) < 0) {
+  pid_ = ::pipe2(ends.data(), O_CLOEXEC) == 0 ? ::fork() : -1;
+  if (pid_ < 0) {
     throw Error(ErrorCode::io, fmt::format("cannot start a process: {}", std::strerror(errno)));
   }
   ::close(ends[pid_ == 0 ? 0 : 1]);

@@ -53,6 +53,9 @@ struct Collector final : doctest::IReporter {
   }
   void log_assert(const doctest::AssertData& data) override {
     if (!data.m_failed) return;
+    // KILN_CHECK_NO_FAULT says what is wrong in its context.
+    if (std::string_view(data.m_expr).starts_with("kiln_fault"))
+      return fail_at(data.m_file, data.m_line, "wrong");
     fail_at(data.m_file, data.m_line,
             fmt::format("expected {}, found {}", data.m_expr,
                         (data.m_threw ? data.m_exception : data.m_decomp).c_str()));

@@ -62,7 +62,9 @@ Function symbol(const plugin::Library& library, const char* name) {
 
 #define KILN_RAW_TEXT(name) #name
 /// A member that points to the function `name` of the member `library`. CUDA's names are macros.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name being declared.
 #define KILN_RAW_FUNCTION(name) \
   decltype(&::name) name =      \
       ::kiln::bench::raw::symbol<decltype(&::name)>(library, KILN_RAW_TEXT(name))
+// NOLINTEND(bugprone-macro-parentheses)
 #define KILN_RAW_CHECK(call) ::kiln::bench::raw::check(call, #call)

@@ -3,6 +3,24 @@
 #include "subject.hpp"
 
 namespace kiln::conformance {
+namespace {
+
+/// Slow work whose result reaches `host` just before `event`.
+struct PendingResult {
+  PendingResult() {
+    host[0] = 0;
+    advance_slowly(queue, state);
+    queue.read_async(state, host);
+    event = queue.mark();
+  }
+
+  Queue queue = device().create_queue();
+  Buffer<std::uint32_t> state = device().zeros<std::uint32_t>(slow_size);
+  HostBuffer<std::uint32_t> host = device().allocate_host<std::uint32_t>(1);
+  Event event;
+};
+
+}  // namespace
 
 TEST_CASE("queues: thousands of launches run in order") {
   for_each_language([](const Kernels& kernels) {
@@ -76,29 +94,17 @@ TEST_CASE("queues: finishing the device finishes all of them") {
 }
 
 TEST_CASE("events: waiting for one waits for the work before it") {
-  const Queue queue = device().create_queue();
-  const auto state = device().zeros<std::uint32_t>(slow_size);
-  const auto host = device().allocate_host<std::uint32_t>(1);
-  host[0] = 0;
-  advance_slowly(queue, state);
-  queue.read_async(state, host);
-  const Event event = queue.mark();
-  event.wait();
-  CHECK(host[0] == slow_result());
-  CHECK(event.done());
-  event.wait();
+  const PendingResult pending;
+  pending.event.wait();
+  CHECK(pending.host[0] == slow_result());
+  CHECK(pending.event.done());
+  pending.event.wait();
 }
 
 TEST_CASE("events: one becomes done with no wait, and not before its work") {
-  const Queue queue = device().create_queue();
-  const auto state = device().zeros<std::uint32_t>(slow_size);
-  const auto host = device().allocate_host<std::uint32_t>(1);
-  host[0] = 0;
-  advance_slowly(queue, state);
-  queue.read_async(state, host);
-  const Event event = queue.mark();
-  while (!event.done()) std::this_thread::sleep_for(std::chrono::microseconds(50));
-  CHECK(host[0] == slow_result());
+  const PendingResult pending;
+  while (!pending.event.done()) std::this_thread::sleep_for(std::chrono::microseconds(50));
+  CHECK(pending.host[0] == slow_result());
 }
 
 TEST_CASE("events: they order the work of two queues") {
