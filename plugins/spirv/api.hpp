@@ -36,7 +36,6 @@
   X(vkCreateCommandPool)                \
   X(vkCreateComputePipelines)           \
   X(vkCreateDescriptorSetLayout)        \
-  X(vkCreateFence)                      \
   X(vkCreatePipelineCache)              \
   X(vkCreatePipelineLayout)             \
   X(vkCreateQueryPool)                  \
@@ -46,7 +45,6 @@
   X(vkDestroyCommandPool)               \
   X(vkDestroyDescriptorSetLayout)       \
   X(vkDestroyDevice)                    \
-  X(vkDestroyFence)                     \
   X(vkDestroyPipeline)                  \
   X(vkDestroyPipelineCache)             \
   X(vkDestroyPipelineLayout)            \
@@ -58,7 +56,6 @@
   X(vkGetBufferDeviceAddress)           \
   X(vkGetBufferMemoryRequirements)      \
   X(vkGetDeviceQueue)                   \
-  X(vkGetFenceStatus)                   \
   X(vkGetPipelineCacheData)             \
   X(vkGetQueryPoolResults)              \
   X(vkGetSemaphoreCounterValue)         \

@@ -9,8 +9,6 @@ namespace {
 
 // A sleeping thread wakes as much as a millisecond late, so a wait for a GPU polls at first.
 constexpr std::chrono::milliseconds polling_time{100};
-// A driver may not wake a sleeper when the device is lost.
-constexpr std::chrono::nanoseconds longest_sleep = std::chrono::milliseconds(100);
 
 }  // namespace
 
@@ -46,7 +44,8 @@ void Timeline::wait(std::uint64_t value) {
                                    .pSemaphores = &semaphore,
                                    .pValues = &value};
     const Api& api = context_.api;
-    const VkResult result = api.vkWaitSemaphores(api.device, &info, longest_sleep.count());
+    const VkResult result = api.vkWaitSemaphores(
+        api.device, &info, std::chrono::nanoseconds(HardwareQueue::check_interval).count());
     api.check_device(result, "vkWaitSemaphores");
     if (result == VK_TIMEOUT) context_.compute_queue().check_alive();
   }
@@ -78,6 +77,12 @@ void Timeline::report_failures(std::uint64_t value) {
     if (!first) first = watched_.front().watch->failure();
   }
   if (first) throw Error(*first);
+}
+
+bool Event::done() {
+  if (timeline_->has_reached(value_)) return true;
+  context_.compute_queue().check_alive();
+  return false;
 }
 
 void Event::wait() {

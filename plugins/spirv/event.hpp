@@ -42,7 +42,7 @@ class Timeline {
 
 class Event final : public backend::Event {
  public:
-  Event(const Context& context, std::shared_ptr<Timeline> timeline, std::uint64_t value,
+  Event(Context& context, std::shared_ptr<Timeline> timeline, std::uint64_t value,
         std::shared_ptr<const Query> timestamp)
       : context_(context),
         timeline_(std::move(timeline)),
@@ -50,7 +50,7 @@ class Event final : public backend::Event {
         timestamp_(std::move(timestamp)) {}
 
   void wait() override;
-  bool done() override { return timeline_->has_reached(value_); }
+  bool done() override;
   std::int64_t nanoseconds_since(backend::Event& earlier) override;
 
   [[nodiscard]] const std::shared_ptr<Timeline>& timeline() const { return timeline_; }
@@ -59,7 +59,7 @@ class Event final : public backend::Event {
  private:
   [[nodiscard]] std::uint64_t ticks() const;
 
-  const Context& context_;
+  Context& context_;
   std::shared_ptr<Timeline> timeline_;
   std::uint64_t value_;
   std::shared_ptr<const Query> timestamp_;

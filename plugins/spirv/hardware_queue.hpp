@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <chrono>
 #include <mutex>
 
 #include "api.hpp"
@@ -9,10 +11,10 @@ namespace kiln::spirv {
 /// The first `VkQueue` of a family, which all of Kiln's queues share. Thread-safe.
 class HardwareQueue {
  public:
+  using Clock = std::chrono::steady_clock;
+  static constexpr std::chrono::milliseconds check_interval{100};
+
   HardwareQueue(const Api& api, std::uint32_t family);
-  HardwareQueue(const HardwareQueue&) = delete;
-  HardwareQueue& operator=(const HardwareQueue&) = delete;
-  ~HardwareQueue();
 
   [[nodiscard]] VkQueue handle() const { return handle_; }
   [[nodiscard]] std::uint32_t family() const { return family_; }
@@ -20,7 +22,8 @@ class HardwareQueue {
   void submit(const VkSubmitInfo& info);
   /// Blocks until the memory is bound.
   void bind_sparse(const VkBindSparseInfo& info);
-  /// Throws if the device is lost, which a wait for a timeline semaphore may never notice.
+  /// Throws if the device is lost; looks once in `check_interval`. After a kernel's fault, NVIDIA's
+  /// driver lets every wait run on, and tells only a submission.
   void check_alive();
 
  private:
@@ -28,7 +31,7 @@ class HardwareQueue {
   std::uint32_t family_;
   VkQueue handle_ = VK_NULL_HANDLE;
   std::mutex mutex_;
-  Owned<VkFence> probe_;  ///< Behind an empty submission; null if none is pending.
+  std::atomic<Clock::time_point> last_check_{};
 };
 
 }  // namespace kiln::spirv
