@@ -15,12 +15,27 @@ BUILTIN float exp(float x) { return exponential(x, M_LOG2E_F, 0x1.4ae0cp-26f); }
 BUILTIN float exp10(float x) { return exponential(x, LOG2_10_F, 0x1.2f346ep-24f); }
 BUILTIN float exp2(float x) { return __glsl_exp2(x); }
 
-// The driver's compiler fails on the common library's version.
-BUILTIN float convert_float_rtz(long x) {
-  const ulong sign = x >> 63, magnitude = (x ^ sign) - sign;
-  const uint dropped = 40 - __builtin_clzl(magnitude | 0x800000);
-  return flip((float)(magnitude >> dropped << dropped), sign);
-}
+// The driver's compiler fails on some uses of the common library's directed conversions, which
+// convert back and compare. These drop the bits that do not fit, and step outwards if they must.
+#define DIRECTED(Real, Bits, DIGITS, From, Unsigned, mode, outwards)                  \
+  BUILTIN Real convert_##Real##mode(From x) {                                         \
+    const bool negative = x < (From)0;                                                \
+    const Unsigned magnitude = abs(x);                                                \
+    const uint dropped = 8 * sizeof(From) - clz(magnitude >> DIGITS);                 \
+    const Unsigned kept = magnitude >> dropped << dropped;                            \
+    const Bits bits = as_##Bits((Real)kept) + ((outwards) & (kept != magnitude));     \
+    return as_##Real(bits | (Bits)negative << (8 * sizeof(Real) - 1));                \
+  }
+#define EACH_DIRECTION(Real, Bits, DIGITS, From, Unsigned)      \
+  DIRECTED(Real, Bits, DIGITS, From, Unsigned, _rtz, false)     \
+  DIRECTED(Real, Bits, DIGITS, From, Unsigned, _rtp, !negative) \
+  DIRECTED(Real, Bits, DIGITS, From, Unsigned, _rtn, negative)
+EACH_DIRECTION(float, uint, 24, int, uint)
+EACH_DIRECTION(float, uint, 24, uint, uint)
+EACH_DIRECTION(float, uint, 24, long, ulong)
+EACH_DIRECTION(float, uint, 24, ulong, ulong)
+EACH_DIRECTION(double, ulong, 53, long, ulong)
+EACH_DIRECTION(double, ulong, 53, ulong, ulong)
 
 float __kiln_float_from_half(ushort bits) { return __glsl_unpack_half(bits); }
 
