@@ -19,8 +19,11 @@ void launch_elementwise(Context& context, const Queue& queue, const std::string&
   const Index span = packs / streams;
   const Recipe recipe{name, {"elementwise.cl", name + ".cl"}, {{"STREAMS", streams}}};
   const Index items = span + (n - span * streams * context.pack);
-  queue.launch(context.kernel(recipe, name), at_least(items).group(group_items), n, span,
-               arguments...);
+  // The largest groups stream a long vector a little faster.
+  const Kernel kernel = context.kernel(recipe, name);
+  const bool is_long = context.device.info().is_gpu() && items > context.units * 8192;
+  const Index group = is_long ? std::min<Index>(1024, kernel.max_group_size()) : group_items;
+  queue.launch(kernel, at_least(items).group(group), n, span, arguments...);
 }
 
 }  // namespace
