@@ -70,20 +70,20 @@ void multiply_entries(const Tensor* tensor, const Tile* tile, global const Value
   for (uint k = 0; k < ITEM_ENTRIES; ++k) pyramid[SKEWED(item) + SKEWED(k * GROUP)] = products[k];
 }
 
-void touch(global const void* address) { (void)*(volatile global const uint*)address; }
-
 // A group would wait on memory three times in a row: for its tile, its entries and their operands.
-// These reads, whose results nobody waits for, have the first and last in the cache by then. They
-// fetch a later group's tile, and the end of x that a banded matrix is just moving on to.
-void warm_caches(global const Tile* tiles, const Tile* tile, global const Value* x) {
+// These reads have the first and the last in the cache in time. They fetch a later group's tile,
+// and the end of x that a banded matrix is just moving on to. What they return means nothing.
+uint warm_caches(global const Tile* tiles, const Tile* tile, global const Value* x) {
   const uint item = get_local_id(0);
+  uint bits = 0;
   const size_t later = get_group_id(0) + 4096;  // More groups than a GPU runs at once.
-  if (item == 0 && later < get_num_groups(0)) touch(&tiles[later]);
+  if (item == 0 && later < get_num_groups(0)) bits |= tiles[later].windows.x;
 
   const uint back = item * (uint)(32 / sizeof(Value));  // One read fetches 32 bytes.
   if (has_short_indices(tile) && back < min(tile->fibers + 8u, tile->highest_index)) {
-    touch(&x[tile->highest_index - back]);
+    bits |= *(global const uint*)&x[tile->highest_index - back];
   }
+  return bits;
 }
 
 // A piece of a long fiber leaves its sum in `pieces`, for `add_pieces`.
@@ -110,9 +110,13 @@ GROUP_KERNEL void multiply_vector(TENSOR_PARAMETERS, global const Tile* restrict
   for (uint k = 0; k < ITEM_FIBERS; ++k) {
     extents[k] = extent_of(&tensor, &tile, min(item + k * GROUP, tile.fibers - 1u));
   }
-  warm_caches(tiles, &tile, x);
+  const uint warmed = warm_caches(tiles, &tile, x);
   if (tile.entries > 0) multiply_entries(&tensor, &tile, x, pyramid);
   barrier(CLK_LOCAL_MEM_FENCE);
+
+  // Every tile has a fiber, but the compiler cannot know that, and so keeps the warming reads.
+  // Volatile reads would be kept too, but are slower.
+  if (warmed == 1 && tile.fibers == 0) *y = 0;
 
   const uint depth = tile.flags >> DEPTH_SHIFT;
   if (depth > 0) add_storey(pyramid, 0, BASE);

@@ -113,7 +113,9 @@ constexpr auto all_recipes = std::to_array<Recipe>({
      [](ValueType type, int scale) {
        const std::uint64_t order = scattered_order(scale);
        return scattered_matrix(order, type, [order](std::uint64_t row) -> std::uint64_t {
-         return row == order / 3 ? order / 2 : noise(row / 1000) < 0.5 ? 0 : 48 * noise(row);
+         if (row == order / 3) return order / 2;
+         const std::uint64_t stretch = row / 1000;
+         return noise(stretch) < 0.5 ? 0 : 48 * noise(row);
        });
      }},
 });

@@ -33,6 +33,7 @@ class MatrixFile {
     const std::uint64_t order = entries / 10;
     constexpr std::uint64_t parts = 8;  // Printing is slower than reading, so threads share it.
     std::vector<std::future<std::string>> texts;
+    texts.reserve(parts);
     for (std::uint64_t part = 0; part < parts; ++part) {
       texts.push_back(std::async(std::launch::async, print_entries, entries * part / parts,
                                  entries * (part + 1) / parts, order, shuffled));
