@@ -25,7 +25,8 @@ void Queue::write(backend::Buffer& to, std::uint64_t offset, const void* from,
 }
 
 void Queue::read(backend::Buffer& from, std::uint64_t offset, void* to, std::uint64_t bytes) {
-  check(api.clEnqueueReadBuffer(queue_.get(), memory_of(from), should_block(to, bytes), offset,
+  // However small, a read into ordinary memory blocks: NVIDIA takes a later write's bytes at once.
+  check(api.clEnqueueReadBuffer(queue_.get(), memory_of(from), should_block(to, UINT64_MAX), offset,
                                 bytes, to, 0, nullptr, nullptr),
         "clEnqueueReadBuffer");
 }

@@ -114,7 +114,7 @@ TEST_CASE("programs: pieces are joined in order, with their in-memory headers") 
 TEST_CASE("programs: a build error names the user's piece and line") {
   for_each_language([](const Kernels& kernels) {
     Source source = kernels.source();
-    source.add_string("\n\nvoid broken() { not_declared_anywhere(); }\n",
+    source.add_string("\n\nint broken() { return not_declared_anywhere; }\n",
                       "faulty." + kernels.language());
     const auto says = [&](const std::string& place) {
       return refusal_fault([&] { static_cast<void>(device().build(source)); },
