@@ -40,12 +40,18 @@ void Queue::copy(backend::Buffer& from, std::uint64_t from_offset, backend::Buff
 
 void Queue::fill(backend::Buffer& to, std::uint64_t offset, std::uint64_t bytes,
                  std::uint32_t pattern, std::uint32_t width) {
-  // Drivers count a fill's elements in 32 bits.
-  constexpr std::uint64_t most_bytes = 1U << 30;
-  for (std::uint64_t done = 0; done < bytes; done += most_bytes) {
-    check(api.clEnqueueFillBuffer(queue_.get(), memory_of(to), &pattern, width, offset + done,
-                                  std::min(most_bytes, bytes - done), 0, nullptr, nullptr),
+  // Drivers count a fill's elements in 32 bits. NVIDIA's counts its offset so too, and then fills
+  // the wrong place, so each later window of the buffer is reached through a sub-buffer.
+  constexpr std::uint64_t window_bytes = 1U << 30;
+  for (const std::uint64_t end = offset + bytes; offset < end;) {
+    const std::uint64_t start = offset / window_bytes * window_bytes;
+    const std::uint64_t stop = std::min(end, start + window_bytes);
+    Unique<cl_mem> window;
+    if (start > 0) window = static_cast<Buffer&>(to).sub_buffer(start, stop - start);
+    check(api.clEnqueueFillBuffer(queue_.get(), window ? window.get() : memory_of(to), &pattern,
+                                  width, offset - start, stop - offset, 0, nullptr, nullptr),
           "clEnqueueFillBuffer");
+    offset = stop;
   }
 }
 

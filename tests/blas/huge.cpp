@@ -17,9 +17,8 @@ TEST_CASE("more than 2^31 elements work") {
     const auto at = [](const Buffer<float>& buffer, Index index) {
       return buffer.read(index, 1)[0];
     };
-    const Buffer<float> x = device.allocate<float>(n);
-    const Buffer<float> y = device.allocate<float>(n);
-    blas.copy(queue, {device.zeros<float>(1), n, 0}, x);
+    const Buffer<float> x = device.zeros<float>(n);
+    const Buffer<float> y = device.zeros<float>(n);
     x.write(5, std::vector{3.0F});
     x.write(n - 2, std::vector{-4.0F});
 
