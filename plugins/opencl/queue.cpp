@@ -19,16 +19,16 @@ cl_bool Queue::should_block(const void* host, std::uint64_t bytes) const {
 
 void Queue::write(backend::Buffer& to, std::uint64_t offset, const void* from,
                   std::uint64_t bytes) {
-  check(api.clEnqueueWriteBuffer(queue_.get(), memory_of(to), should_block(from, bytes), offset,
-                                 bytes, from, 0, nullptr, nullptr),
-        "clEnqueueWriteBuffer");
+  check_wait(api.clEnqueueWriteBuffer(queue_.get(), memory_of(to), should_block(from, bytes),
+                                      offset, bytes, from, 0, nullptr, nullptr),
+             "clEnqueueWriteBuffer");
 }
 
 void Queue::read(backend::Buffer& from, std::uint64_t offset, void* to, std::uint64_t bytes) {
   // However small, a read into ordinary memory blocks: NVIDIA takes a later write's bytes at once.
-  check(api.clEnqueueReadBuffer(queue_.get(), memory_of(from), should_block(to, UINT64_MAX), offset,
-                                bytes, to, 0, nullptr, nullptr),
-        "clEnqueueReadBuffer");
+  check_wait(api.clEnqueueReadBuffer(queue_.get(), memory_of(from), should_block(to, UINT64_MAX),
+                                     offset, bytes, to, 0, nullptr, nullptr),
+             "clEnqueueReadBuffer");
 }
 
 void Queue::copy(backend::Buffer& from, std::uint64_t from_offset, backend::Buffer& to,
