@@ -20,6 +20,8 @@ QueueState::QueueState(RecordingState& recording) : QueueState(recording.device(
 }
 
 QueueState::~QueueState() {
+  // While the queue was closing, another thread may have marked it to reuse a pooled block.
+  if (finished() != submitted()) drain();
   trace_.reset();
   device_.release(device_.table().queue_destroy, handle_);
 }
