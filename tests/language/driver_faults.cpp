@@ -16,7 +16,8 @@ const std::vector<DriverFault>& driver_faults() {
   static const std::vector<DriverFault> faults{
       {"opencl",
        "pthread",
-       {"axis 3", ": sinpi(", ": cospi(", ": tanpi(", "double: atanpi(", ": tgamma(", ": fract("}},
+       {"axis 3", "writing to a struct argument", ": sinpi(", ": cospi(", ": tanpi(",
+        "double: atanpi(", ": tgamma(", ": fract("}},
       {"opencl",
        "NVIDIA",
        {"abs_unsigned", "signed_zero", "#_sat", "lgamma_r(", ": tanpi(", ": fract(", ": sign(",

@@ -102,9 +102,12 @@ TEST_CASE("a kernel takes a kilobyte of arguments") {
   std::iota(expected.begin(), expected.end(), 3000);
   for_each_device([&](const Device& device) {
     const auto out = device.zeros<int>(250);
-    device.queue().launch(kernel_from(device, "arguments.cl", "kilobyte"), Range(250).group(50),
-                          out, 1000, block, 2000);
+    const Kernel kilobyte = kernel_from(device, "arguments.cl", "kilobyte");
+    device.queue().launch(kilobyte, Range(250).group(50), out, 1000, block, 2000, 0);
     CHECK(out.read() == expected);
+    device.queue().launch(kilobyte, Range(250).group(50), out, 1000, block, 2000, 1);
+    check_unless_driver_fault(device, "writing to a struct argument",
+                              out.read() == expected ? "" : "other work-items saw the write");
   });
 }
 

@@ -5,9 +5,9 @@ typedef union { uint bits; float real; } Pun;
 typedef float real;
 typedef real real4 __attribute__((ext_vector_type(4)));
 
-kernel void kilobyte(global int* out, int first, Kilobyte block, int last) {
+kernel void kilobyte(global int* out, int first, Kilobyte block, int last, int scribble) {
   const int i = get_global_id(0);
-  block.values[(i + 1) % 250] = -1;  // Each work-item has its own copy.
+  if (scribble) block.values[(i + 1) % 250] = -1;  // Each work-item has its own copy.
   out[i] = block.values[i] + first + last;
 }
 
