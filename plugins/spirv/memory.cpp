@@ -10,8 +10,7 @@ namespace {
 // All buffers have one usage, and so one alignment and one set of memory types. With every size a
 // multiple of that alignment, every offset is one too.
 constexpr std::uint64_t least_alignment = 256;
-constexpr std::uint64_t large_page = 2 << 20;
-constexpr std::uint64_t smallest_block = large_page;
+constexpr std::uint64_t smallest_block = 2 << 20;
 constexpr std::uint64_t largest_shared_block = 128 << 20;
 constexpr std::uint64_t largest_shared_allocation = 32 << 20;
 
@@ -97,9 +96,7 @@ std::optional<Allocator::Block> Allocator::allocate_block(std::uint64_t bytes, s
                                                           bool may_fail) const {
   const VkMemoryAllocateFlagsInfo flags{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
                                         .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
-  // Whole large pages let a driver map the block with them, which scattered reads depend on.
-  const std::uint64_t padded = backend::align_up(bytes, large_page);
-  const VkMemoryAllocateInfo info{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags, padded, type};
+  const VkMemoryAllocateInfo info{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags, bytes, type};
   if (bytes > memory_.memoryHeaps[memory_.memoryTypes[type].heapIndex].size && !may_fail) {
     throw_failure(VK_ERROR_OUT_OF_DEVICE_MEMORY, "vkAllocateMemory");
   }
