@@ -93,8 +93,9 @@ void Kernel::allow_shared_memory(std::uint64_t bytes) {
 }
 
 void Kernel::enqueue(CUstream stream, const backend::Launch& launch, LaunchParameters& parameters) {
+  const bool is_row = launch.dimensions == 1 && launch.global[0] <= grid_limit[0];
   if (!opencl_c_) {
-    check_native_launch(launch);
+    if (!is_row || launch.offset[0] != 0) check_native_launch(launch);
   } else if (launch.local_memory != 0) {
     refuse(ErrorCode::invalid_argument,
            "OpenCL C takes local memory as kiln::local arguments, not through Range::local_memory");
@@ -102,23 +103,30 @@ void Kernel::enqueue(CUstream stream, const backend::Launch& launch, LaunchParam
   const std::uint64_t shared = set_parameters(launch, parameters);
   if (shared != 0) allow_shared_memory(shared);
 
-  plugin::split_grid(
-      launch, grid_limit, [&](const backend::GridArguments& grid, const auto& groups) {
-        parameters.pointers[launch.argument_count] = &grid;  // Only OpenCL C kernels read this far.
-        const auto issue = [&] {
-          return api.cuLaunchKernel(function_, groups[0], groups[1], groups[2], launch.group[0],
-                                    launch.group[1], launch.group[2], shared, stream,
-                                    const_cast<void**>(parameters.pointers.data()), nullptr);
-        };
-        // Drivers take the context from the stream, which saves making it current. One that does
-        // not, or a default stream, refuses the launch and runs nothing.
-        CUresult status = issue();
-        if (status == CUDA_ERROR_INVALID_CONTEXT || status == CUDA_ERROR_INVALID_HANDLE) {
-          const InContext scope(program_.module().context());
-          status = issue();
-        }
-        check(status, "cuLaunchKernel");
-      });
+  const auto dispatch = [&](const backend::GridArguments& grid, const auto& groups) {
+    parameters.pointers[launch.argument_count] = &grid;  // Only OpenCL C kernels read this far.
+    const auto issue = [&] {
+      return api.cuLaunchKernel(function_, groups[0], groups[1], groups[2], launch.group[0],
+                                launch.group[1], launch.group[2], shared, stream,
+                                const_cast<void**>(parameters.pointers.data()), nullptr);
+    };
+    // Drivers take the context from the stream, which saves making it current. One that does
+    // not, or a default stream, refuses the launch and runs nothing.
+    CUresult status = issue();
+    if (status == CUDA_ERROR_INVALID_CONTEXT || status == CUDA_ERROR_INVALID_HANDLE) {
+      const InContext scope(program_.module().context());
+      status = issue();
+    }
+    check(status, "cuLaunchKernel");
+  };
+  // The driver's launch evicts this code from the processor's caches, so every line of it counts:
+  // the usual launch skips the loops that split a grid.
+  if (is_row) [[likely]] {
+    const std::uint32_t groups = static_cast<std::uint32_t>(launch.global[0]) / launch.group[0];
+    const backend::GridArguments grid{{launch.offset[0], 0, 0}, {}, {groups, 1, 1}, 1};
+    return dispatch(grid, grid.groups);
+  }
+  plugin::split_grid(launch, grid_limit, dispatch);
 }
 
 }  // namespace kiln::cuda
