@@ -103,7 +103,7 @@ std::string read_file(const fs::path& file) {
 void write_file(const fs::path& file, std::string_view bytes) {
   fs::create_directories(fs::absolute(file).parent_path());
   std::ofstream out(file, std::ios::binary);
-  if (!out.write(bytes.data(), std::ssize(bytes)).flush()) {
+  if (!(out << bytes).flush()) {
     throw std::runtime_error("cannot write " + file.string());
   }
 }
