@@ -119,8 +119,7 @@ void Kernel::enqueue(CUstream stream, const backend::Launch& launch, LaunchParam
     }
     check(status, "cuLaunchKernel");
   };
-  // The driver's launch evicts this code from the processor's caches, so every line of it counts:
-  // the usual launch skips the loops that split a grid.
+  // The usual launch skips the loops that split a grid.
   if (is_row) [[likely]] {
     const std::uint32_t groups = static_cast<std::uint32_t>(launch.global[0]) / launch.group[0];
     const backend::GridArguments grid{{launch.offset[0], 0, 0}, {}, {groups, 1, 1}, 1};
