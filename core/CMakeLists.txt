@@ -9,14 +9,21 @@ target_compile_features(kiln-headers INTERFACE cxx_std_20)
 find_package(Boost 1.74 REQUIRED COMPONENTS filesystem)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
+# Reading and replacing files, which the commands do as the core does.
+set(file_sources src/base/file.cpp src/base/pending_file.cpp)
+add_library(kiln-files STATIC ${file_sources})
+target_include_directories(kiln-files PUBLIC src)
+target_link_libraries(kiln-files PRIVATE fmt::fmt)
+
 # The code of libkiln. Tests of its inner parts link this instead of the shared library.
-add_library(kiln-core OBJECT)
-target_include_directories(kiln-core PUBLIC src)
-target_link_libraries(kiln-core PUBLIC Kiln::headers fmt::fmt Boost::filesystem PkgConfig::xxhash
-                                       Threads::Threads ${CMAKE_DL_LIBS})
-foreach(folder runtime build cache tuner c_api)
-  add_subdirectory(src/${folder})
-endforeach()
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} src/*.cpp)
+list(REMOVE_ITEM sources ${file_sources})
+add_library(kiln-core OBJECT ${sources})
+target_link_libraries(kiln-core PUBLIC Kiln::headers kiln-files fmt::fmt Boost::filesystem
+                                       PkgConfig::xxhash Threads::Threads ${CMAKE_DL_LIBS}
+                                PRIVATE nlohmann_json::nlohmann_json)
+target_compile_definitions(kiln-core PRIVATE KILN_VERSION="${PROJECT_VERSION}"
+                                             KILN_LIB_TO_BIN="${KILN_LIB_TO_BIN}")
 
 add_library(kiln-library SHARED)
 add_library(Kiln::kiln ALIAS kiln-library)

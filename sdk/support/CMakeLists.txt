@@ -1,8 +1,7 @@
 find_package(CLI11 2 QUIET)
-find_package(nlohmann_json 3.9 QUIET)
 find_package(PNG 1.6 QUIET)
-if(NOT (CLI11_FOUND AND nlohmann_json_FOUND AND PNG_FOUND))
-  kiln_left_out("CLI11, nlohmann-json or libpng" "the kiln command and the samples' commands are not built")
+if(NOT (CLI11_FOUND AND PNG_FOUND))
+  kiln_left_out("CLI11 or libpng" "the kiln command and the samples' commands are not built")
   return()
 endif()
 
@@ -11,6 +10,6 @@ add_library(kiln-support STATIC src/command_line.cpp src/crash.cpp src/files.cpp
             src/text.cpp)
 target_include_directories(kiln-support PUBLIC include)
 target_link_libraries(kiln-support PUBLIC Kiln::kiln fmt::fmt
-                                   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json PNG::PNG)
+                                   PRIVATE kiln-files CLI11::CLI11 nlohmann_json::nlohmann_json PNG::PNG)
 # Parsing runs once, and optimising CLI11 triples its build time.
 set_source_files_properties(src/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -2,7 +2,6 @@ if(NOT TARGET kiln-cli)
   return()
 endif()
 
-find_package(nlohmann_json 3.9 REQUIRED)
 kiln_add_test(cli build.cpp cache.cpp npy.cpp run.cpp support.cpp tune.cpp values.cpp
               LIBRARIES kiln-cli-values nlohmann_json::nlohmann_json)
 set_target_properties(test-cli PROPERTIES UNITY_BUILD ON) # Reads nlohmann-json once.

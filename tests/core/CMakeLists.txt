@@ -1,8 +1,6 @@
 kiln_add_plugin(plain plain_plugin.c)
 set_target_properties(kiln-plain PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/test-plugins)
 
-find_package(nlohmann_json REQUIRED)
-
 # The core alone, on the plain plugin: quick enough to run under the sanitizers too.
 kiln_add_test(core fallback_test.cpp pool_test.cpp selection_test.cpp tuner_test.cpp)
 add_dependencies(test-core kiln-plain)

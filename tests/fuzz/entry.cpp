@@ -1,4 +1,4 @@
-#include "cache/entry.hpp"
+#include "store/entry.hpp"
 
 #include "build/disk_build.hpp"
 #include "build/history.hpp"
@@ -17,9 +17,9 @@ void kiln::fuzz::read(std::string_view input) {
       [&] { require(encode_entry(id, decode_entry(id, input)) == input, "entries round-trip"); });
   const Entry entry = decode_entry(id, file);
   attempt([&] { decode_program(entry.payload); });
-  const std::vector<Facts> builds = decode_history(entry.payload);
-  for (const Facts& facts : builds) {
-    require(differences(facts, facts).empty(), "a build is like itself");
-    differences(builds[0], facts);
+  const std::vector<Dependencies> builds = decode_history(entry.payload);
+  for (const Dependencies& dependencies : builds) {
+    require(differences(dependencies, dependencies).empty(), "a build is like itself");
+    differences(builds[0], dependencies);
   }
 }

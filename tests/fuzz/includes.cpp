@@ -2,8 +2,8 @@
 // headers `a`, `b`, `c` and so on.
 #include <string>
 
-#include "build/inputs.hpp"
 #include "fuzz.hpp"
+#include "source/inputs.hpp"
 
 namespace kiln::fuzz {
 namespace {

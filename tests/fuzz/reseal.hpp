@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cache/envelope.hpp"
+#include "store/envelope.hpp"
 
 namespace kiln::fuzz {
 

@@ -49,7 +49,7 @@ class Argument {
   }
 
  private:
-  friend detail::Access;
+  friend detail::HandleInternals;
   ParameterKind kind_;
   const void* data_ = nullptr;
   std::size_t bytes_ = 0;

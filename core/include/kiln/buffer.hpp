@@ -61,7 +61,7 @@ class KILN_API RawBuffer {
   [[nodiscard]] RawBuffer elements(std::size_t first, std::size_t count, std::size_t size) const;
 
  private:
-  friend detail::Access;
+  friend detail::HandleInternals;
   std::shared_ptr<detail::Memory> memory_;
   std::size_t offset_ = 0;
   std::size_t bytes_ = 0;

@@ -109,7 +109,7 @@ class KILN_API Device {
   [[nodiscard]] Queue wrap_queue(std::uint64_t handle) const;
 
  private:
-  friend detail::Access;
+  friend detail::HandleInternals;
   [[nodiscard]] std::shared_ptr<void> allocate_host_bytes(std::size_t bytes) const;
   [[nodiscard]] RawBuffer wrap_bytes(std::uint64_t handle, std::size_t bytes,
                                      const Type& type) const;

@@ -21,7 +21,7 @@ template <class T>
 class Buffer;
 
 namespace detail {
-struct Access;
+struct HandleInternals;
 class DeviceState;
 class EventState;
 struct KernelState;

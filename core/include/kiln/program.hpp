@@ -39,7 +39,7 @@ class KILN_API Kernel {
   [[nodiscard]] std::string code() const;
 
  private:
-  friend detail::Access;
+  friend detail::HandleInternals;
   std::shared_ptr<const detail::KernelState> state_;
 };
 
@@ -67,7 +67,7 @@ class KILN_API Program {
   [[nodiscard]] Device device() const;
 
  private:
-  friend detail::Access;
+  friend detail::HandleInternals;
   std::shared_ptr<const detail::ProgramRef> state_;
 };
 

@@ -27,7 +27,7 @@ class KILN_API Event {
   [[nodiscard]] bool done() const;
 
  private:
-  friend detail::Access;
+  friend detail::HandleInternals;
   std::shared_ptr<detail::EventState> state_;
 };
 
@@ -42,7 +42,7 @@ class KILN_API Recording {
   explicit operator bool() const { return state_ != nullptr; }
 
  private:
-  friend detail::Access;
+  friend detail::HandleInternals;
   std::shared_ptr<detail::RecordingState> state_;
 };
 
@@ -111,7 +111,7 @@ class KILN_API Queue {
   [[nodiscard]] std::uint64_t native_handle() const;
 
  private:
-  friend detail::Access;
+  friend detail::HandleInternals;
   std::shared_ptr<detail::QueueState> state_;
 };
 

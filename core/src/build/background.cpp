@@ -1,4 +1,5 @@
-// Builds on other threads.
+#include "build/background.hpp"
+
 #include <pthread.h>
 #include <sched.h>
 
@@ -8,8 +9,7 @@
 #include <mutex>
 #include <thread>
 
-#include "build/builds.hpp"
-#include "runtime/access.hpp"
+#include "base/handle_internals.hpp"
 
 namespace kiln {
 namespace {
@@ -83,7 +83,7 @@ void detail::stop_background_builds() noexcept { BuildPool::instance().stop(); }
 
 std::future<Program> Device::build_async(Source source) const {
   // The future keeps the task, which must not keep the device open once it has run.
-  auto device = detail::Access::make<Device>(detail::Access::state(*this));
+  auto device = detail::HandleInternals::make<Device>(detail::HandleInternals::state(*this));
   BuildPool::Task task([device = std::move(device), source = std::move(source)]() mutable {
     return std::exchange(device, {}).build(source);
   });

@@ -1,10 +1,11 @@
 #include "build/build.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include "runtime/access.hpp"
-#include "runtime/device_state.hpp"
-#include "runtime/log.hpp"
+#include "base/handle_internals.hpp"
+#include "base/log.hpp"
+#include "device/device_state.hpp"
 
 namespace kiln {
 namespace detail {
@@ -18,7 +19,7 @@ BuildTarget target_for(DeviceState& device, const BuildInputs& inputs) {
     throw Error(ErrorCode::unsupported,
                 fmt::format("cannot build '{}' on {} ({}): it takes {} source, not .{}; choose "
                             "another device or, if the extension misleads, name the language",
-                            inputs.name, info.selector, info.name, comma_separated(extensions),
+                            inputs.name, info.selector, info.name, fmt::join(extensions, ", "),
                             inputs.language));
   }
   device.plugin().check_process();
@@ -42,7 +43,8 @@ Program finish_build(ProgramRef built, TraceSpan& span) {
 }
 
 Program build_program(const Device& device, const BuildInputs& inputs, TraceSpan& span) {
-  ProgramRef built{.device = Access::state(device), .name = inputs.name, .origin = Origin::memory};
+  ProgramRef built{
+      .device = HandleInternals::state(device), .name = inputs.name, .origin = Origin::memory};
   DeviceState& state = *built.device;
   const auto load = [&] {
     ProgramCache::Loaded loaded;
@@ -70,7 +72,8 @@ std::optional<Program> Device::find_cached(const Source& source) const {
   TraceSpan span("build", source.name());
   span.note("origin", "none");
   const SourceInputs inputs(source);
-  ProgramRef built{.device = Access::state(*this), .name = inputs.name, .origin = Origin::memory};
+  ProgramRef built{
+      .device = HandleInternals::state(*this), .name = inputs.name, .origin = Origin::memory};
   DeviceState& state = *built.device;
   if (inputs.uncacheable.empty()) built.loaded = state.programs().find(inputs.digest);
   if (built.loaded == nullptr) {
@@ -85,6 +88,8 @@ std::optional<Program> Device::find_cached(const Source& source) const {
   return finish_build(std::move(built), span);
 }
 
-void Device::clear_memory_cache() const { detail::Access::state(*this)->programs().clear(); }
+void Device::clear_memory_cache() const {
+  detail::HandleInternals::state(*this)->programs().clear();
+}
 
 }  // namespace kiln

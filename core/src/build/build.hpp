@@ -2,10 +2,10 @@
 
 #include <kiln/device.hpp>
 
+#include "base/trace.hpp"
 #include "build/disk_build.hpp"
-#include "build/inputs.hpp"
-#include "build/program_cache.hpp"
-#include "runtime/trace.hpp"
+#include "device/program/program_cache.hpp"
+#include "source/inputs.hpp"
 
 namespace kiln::detail {
 

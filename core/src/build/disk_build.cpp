@@ -1,10 +1,9 @@
 #include "build/disk_build.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "base/log.hpp"
 #include "build/history.hpp"
-#include "runtime/log.hpp"
-#include "runtime/plugin.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -28,14 +27,14 @@ std::string relocate_log(std::string_view log, const std::vector<std::string>& f
 std::string encode_program(const StoredProgram& program) {
   backend::WireWriter out;
   out.bytes(backend::encode(program.binary));
-  write_strings(out, program.paths);
+  out.strings(program.paths);
   return out.take();
 }
 
 StoredProgram decode_program(std::string_view payload) {
   backend::WireReader in(payload);
   StoredProgram program{backend::decode_binary(in.bytes())};
-  program.paths = read_strings(in);
+  program.paths = in.strings();
   return program;
 }
 
@@ -45,7 +44,7 @@ DiskBuild::DiskBuild(BuildTarget target, const BuildInputs& inputs, Accept accep
       accept_(std::move(accept)),
       store_(current_store()),
       toolchain_(fmt::format("kiln={}\n{}", version(),
-                             target_.plugin.toolchain(target_.device, inputs.language))) {
+                             target_.plugin.toolchain(target_.handle(), inputs.language))) {
   backend::WireWriter key;
   key.bytes(inputs.digest.bytes()).bytes(target_.plugin.name()).bytes(target_.name);
   id_ = {EntryKind::program, Digest::of(key.bytes(toolchain_).take())};
@@ -62,7 +61,7 @@ bool DiskBuild::accept_stored(const Entry& entry) {
     StoredProgram stored = decode_program(entry.payload);
     std::string& log = stored.binary.log;
     if (!log.empty()) log = relocate_log(log, stored.paths, inputs_.paths());
-    target_.plugin.check_image(stored.binary.image);
+    target_.plugin.check_stored(stored.binary.image);
     accept_(stored.binary);
     return true;
   } catch (const Error& error) {
@@ -102,7 +101,7 @@ Origin DiskBuild::find_or_compile() {
 }
 
 backend::Binary DiskBuild::compile() const {
-  return target_.plugin.compile(target_.device, target_.name, inputs_.snapshot());
+  return target_.plugin.compile(target_.handle(), target_.name, inputs_.snapshot());
 }
 
 void DiskBuild::compile_and_store(KeyLock& lock) {
@@ -122,22 +121,23 @@ void DiskBuild::compile_and_store(KeyLock& lock) {
   lock.release();
 
   BuildHistory history(*store_, inputs_.name);
-  Facts now = facts();
+  Dependencies now = dependencies();
   if (explanation_.empty()) explanation_ = history.explain(now);
   if (stored) history.record(std::move(now));
 }
 
-Facts DiskBuild::facts() const {
-  Facts facts = inputs_.facts();
-  facts.push_back({Fact::Kind::setting, "the target", target_.plugin.name() + ':' + target_.name});
+Dependencies DiskBuild::dependencies() const {
+  Dependencies dependencies = inputs_.dependencies();
+  dependencies.push_back(
+      {Dependency::Kind::setting, "the target", target_.plugin.name() + ':' + target_.name});
   for (std::string_view rest = toolchain_; !rest.empty();) {
     const std::string_view line = rest.substr(0, rest.find('\n'));
     rest.remove_prefix(std::min(rest.size(), line.size() + 1));
     const std::string_view part = line.substr(0, line.find('='));
     const std::string_view identity = line.substr(std::min(line.size(), part.size() + 1));
-    facts.push_back({Fact::Kind::toolchain, std::string(part), std::string(identity)});
+    dependencies.push_back({Dependency::Kind::toolchain, std::string(part), std::string(identity)});
   }
-  return facts;
+  return dependencies;
 }
 
 }  // namespace kiln::detail

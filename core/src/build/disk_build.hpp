@@ -8,18 +8,21 @@
 #include <string>
 #include <vector>
 
-#include "build/inputs.hpp"
-#include "cache/store.hpp"
+#include "device/device_state.hpp"
+#include "source/inputs.hpp"
+#include "store/store.hpp"
 
 namespace kiln::detail {
-
-class Plugin;
 
 /// What to compile for.
 struct BuildTarget {
   const Plugin& plugin;
   DeviceState* device;  ///< Null for a named target.
   std::string name;
+
+  [[nodiscard]] kiln_abi_device* handle() const {
+    return device != nullptr ? device->handle() : nullptr;
+  }
 };
 
 /// The payload of a program's entry.
@@ -52,7 +55,7 @@ class DiskBuild {
   bool accept_stored(const Entry& entry);
   void compile_and_store(KeyLock& lock);
   [[nodiscard]] backend::Binary compile() const;
-  [[nodiscard]] Facts facts() const;
+  [[nodiscard]] Dependencies dependencies() const;
 
   BuildTarget target_;
   const BuildInputs& inputs_;

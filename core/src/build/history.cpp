@@ -1,8 +1,8 @@
 #include "build/history.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "runtime/log.hpp"
+#include "base/log.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -11,10 +11,10 @@ constexpr std::size_t builds_in_history = 8;
 
 }  // namespace
 
-std::vector<Facts> decode_history(std::string_view payload) {
+std::vector<Dependencies> decode_history(std::string_view payload) {
   backend::WireReader in(payload);
-  std::vector<Facts> builds;
-  for (std::uint64_t left = in.count(); left > 0; --left) builds.push_back(read_facts(in));
+  std::vector<Dependencies> builds;
+  for (std::uint64_t left = in.count(); left > 0; --left) builds.push_back(read_dependencies(in));
   return builds;
 }
 
@@ -29,11 +29,11 @@ BuildHistory::BuildHistory(Store& store, const std::string& name)
   }
 }
 
-std::vector<std::string> BuildHistory::explain(const Facts& facts) const {
+std::vector<std::string> BuildHistory::explain(const Dependencies& dependencies) const {
   if (builds_.empty()) return {fmt::format("no previous build of '{}' is on record", name_)};
   std::vector<std::string> fewest;
-  for (const Facts& build : builds_) {
-    std::vector<std::string> lines = differences(build, facts);
+  for (const Dependencies& build : builds_) {
+    std::vector<std::string> lines = differences(build, dependencies);
     if (lines.empty()) {
       return {
           "no file, define, option or driver differs from a previous build: its entry was evicted "
@@ -44,12 +44,12 @@ std::vector<std::string> BuildHistory::explain(const Facts& facts) const {
   return fewest;
 }
 
-void BuildHistory::record(Facts facts) {
-  builds_.insert(builds_.begin(), std::move(facts));
+void BuildHistory::record(Dependencies dependencies) {
+  builds_.insert(builds_.begin(), std::move(dependencies));
   builds_.resize(std::min(builds_.size(), builds_in_history));
   backend::WireWriter out;
   out.number(builds_.size());
-  for (const Facts& build : builds_) write_facts(out, build);
+  for (const Dependencies& build : builds_) write_dependencies(out, build);
   store_.put(id_, {.name = name_, .payload = out.take()});
 }
 

@@ -3,15 +3,15 @@
 #include <string>
 #include <vector>
 
-#include "build/facts.hpp"
-#include "cache/store.hpp"
+#include "source/dependency.hpp"
+#include "store/store.hpp"
 
 namespace kiln::detail {
 
 /// Throws `ErrorCode::bad_format`.
-std::vector<Facts> decode_history(std::string_view payload);
+std::vector<Dependencies> decode_history(std::string_view payload);
 
-/// The facts of the last few compiles of the programs of one name, which explain a miss.
+/// The dependencies of the last few compiles of the programs of one name, which explain a miss.
 ///
 /// Several are kept because an application builds variants in turn, and hits write nothing: the
 /// build that a user thinks of as the previous one is the most alike, not always the last.
@@ -20,14 +20,14 @@ class BuildHistory {
   BuildHistory(Store& store, const std::string& name);
 
   /// How a build differs from the most alike of the recorded ones. Never empty.
-  [[nodiscard]] std::vector<std::string> explain(const Facts& facts) const;
-  void record(Facts facts);
+  [[nodiscard]] std::vector<std::string> explain(const Dependencies& dependencies) const;
+  void record(Dependencies dependencies);
 
  private:
   Store& store_;
   std::string name_;
   EntryId id_;
-  std::vector<Facts> builds_;  // Newest first.
+  std::vector<Dependencies> builds_;  // Newest first.
 };
 
 }  // namespace kiln::detail

@@ -1,6 +1,6 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "handles.hpp"
+#include "c_api/handles.hpp"
 
 using kiln::c_api::giving;
 

@@ -1,8 +1,8 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <kiln/bundle.hpp>
 
-#include "handles.hpp"
+#include "c_api/handles.hpp"
 
 using kiln::c_api::giving;
 using kiln::c_api::guarded;

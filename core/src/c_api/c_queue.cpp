@@ -1,9 +1,9 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <memory_resource>
 
-#include "handles.hpp"
+#include "c_api/handles.hpp"
 
 using kiln::c_api::giving;
 using kiln::c_api::guarded;

@@ -1,7 +1,7 @@
 #include <array>
 #include <new>
 
-#include "handles.hpp"
+#include "c_api/handles.hpp"
 
 namespace kiln::c_api {
 namespace {

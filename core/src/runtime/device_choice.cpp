@@ -4,11 +4,12 @@
 #include <charconv>
 #include <map>
 
-#include "runtime/access.hpp"
-#include "runtime/device_state.hpp"
-#include "runtime/environment.hpp"
-#include "runtime/log.hpp"
-#include "runtime/trace.hpp"
+#include "base/environment.hpp"
+#include "base/handle_internals.hpp"
+#include "base/log.hpp"
+#include "base/trace.hpp"
+#include "device/device_state.hpp"
+#include "runtime/exit.hpp"
 
 namespace kiln {
 namespace {
@@ -29,9 +30,17 @@ struct SharedDevices {
   std::map<DeviceChoice, std::weak_ptr<DeviceState>> open;
 };
 
+/// Starts the backend's driver, unless it has started. Throws if it finds no device.
+Plugin& start_backend(std::string_view name) {
+  Plugin& plugin = detail::find_plugin(name);
+  plugin.devices();
+  detail::wind_down_before_driver_of(plugin);
+  return plugin;
+}
+
 /// Adds a backend's devices to `choices`, which stays ranked: earlier backends win ties.
 void add_devices_of(std::string_view backend, std::vector<DeviceChoice>& choices) {
-  Plugin& plugin = detail::find_plugin(backend);
+  Plugin& plugin = start_backend(backend);
   for (std::uint32_t index = 0; index < plugin.devices().size(); ++index) {
     choices.push_back({&plugin, index});
   }
@@ -135,13 +144,12 @@ Device open_device(std::string_view selector) {
     detail::log(LogLevel::info, fmt::format("opened {}, the {} '{}'", info.selector,
                                             to_string(info.type), info.name));
   }
-  return detail::Access::make<Device>(std::move(device));
+  return detail::HandleInternals::make<Device>(std::move(device));
 }
 
 Device wrap_device(std::string_view backend, std::uint64_t native_device,
                    std::uint64_t native_context) {
-  Plugin& plugin = detail::find_plugin(backend);
-  const std::vector<DeviceInfo>& devices = plugin.devices();
+  Plugin& plugin = start_backend(backend);
   plugin.check_process();
   std::uint32_t index = 0;
   kiln_abi_device* handle = nullptr;
@@ -150,7 +158,8 @@ Device wrap_device(std::string_view backend, std::uint64_t native_device,
     throw Error(ErrorCode::unsupported,
                 fmt::format("the {} backend cannot use another library's context", plugin.name()));
   }
-  return detail::Access::make<Device>(DeviceState::adopt(plugin, handle, devices.at(index)));
+  return detail::HandleInternals::make<Device>(
+      DeviceState::adopt(plugin, handle, plugin.devices().at(index)));
 }
 
 }  // namespace kiln

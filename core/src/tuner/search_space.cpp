@@ -1,6 +1,6 @@
 #include "tuner/search_space.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <kiln/error.hpp>
 #include <random>

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "runtime/access.hpp"
-#include "runtime/log.hpp"
-#include "runtime/recording.hpp"
+#include "base/handle_internals.hpp"
+#include "base/log.hpp"
+#include "device/queue/recording.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -14,8 +14,8 @@ class SavedBuffers {
  public:
   SavedBuffers(const Device& device, const Recording& work) : queue_(device.queue()) {
     device.finish();
-    for (const std::shared_ptr<Memory>& memory : Access::state(work)->memories()) {
-      Saved saved{Access::make_buffer(memory, memory->bytes(), {})};
+    for (const std::shared_ptr<Memory>& memory : HandleInternals::state(work)->memories()) {
+      Saved saved{HandleInternals::make_buffer(memory, memory->bytes(), {})};
       try {
         saved.on_device = device.allocate_bytes(memory->bytes());
         saved.original.copy_to(saved.on_device);

@@ -1,10 +1,10 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <kiln/error.hpp>
 #include <kiln/tuner.hpp>
 #include <thread>
 
-#include "runtime/trace.hpp"
+#include "base/trace.hpp"
 #include "tuner/search_space.hpp"
 #include "tuner/trial.hpp"
 #include "tuner/winner.hpp"

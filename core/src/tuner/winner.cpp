@@ -2,8 +2,8 @@
 
 #include <kiln/backend/wire.hpp>
 
-#include "build/builds.hpp"
-#include "cache/side_data.hpp"
+#include "source/inputs.hpp"
+#include "store/store.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -17,17 +17,16 @@ std::string winner_key(const Device& device, const TuningProblem& problem) {
   const DeviceInfo& info = device.info();
   backend::WireWriter key;
   key.bytes(info.backend).bytes(info.name).bytes(info.driver);
-  key.bytes(problem.name).bytes(source_digest(problem.source)).number(problem.defines.size());
-  for (const auto& [name, values] : problem.defines) {
-    key.bytes(name).number(values.size());
-    for (const std::string& value : values) key.bytes(value);
-  }
+  key.bytes(problem.name)
+      .bytes(SourceInputs(problem.source).digest.hex())
+      .number(problem.defines.size());
+  for (const auto& [name, values] : problem.defines) key.bytes(name).strings(values);
   for (const Size3& group : problem.groups) key.number(group[0]).number(group[1]).number(group[2]);
   return key.take();
 }
 
 std::optional<TuningResult> find_winner(const std::string& key) {
-  const std::optional<std::string> bytes = find_side_data(SideData::tuning, key);
+  const std::optional<std::string> bytes = find_payload(EntryKind::tuning, key);
   if (!bytes) return std::nullopt;
   try {
     backend::WireReader in(*bytes);
@@ -55,7 +54,7 @@ void store_winner(const std::string& key, const std::string& label, const Tuning
   for (const std::uint64_t extent : result.best.group.value_or(Size3{})) out.number(extent);
   out.number(result.best.defines.size());
   for (const auto& [name, value] : result.best.defines) out.bytes(name).bytes(value);
-  store_side_data(SideData::tuning, key, label, out.take());
+  store_payload(EntryKind::tuning, key, label, out.take());
 }
 
 }  // namespace kiln::detail

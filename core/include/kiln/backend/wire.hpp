@@ -7,6 +7,7 @@
 #include <cstring>
 #include <string>
 #include <string_view>
+#include <vector>
 
 // The two field encodings of every Kiln file format: a number is 8 bytes, little-endian, and a
 // byte string is its length as a number, then its bytes.
@@ -23,6 +24,12 @@ class WireWriter {
   WireWriter& bytes(std::string_view value) {
     number(value.size());
     out_.append(value);
+    return *this;
+  }
+  /// Their count, then each.
+  WireWriter& strings(const std::vector<std::string>& values) {
+    number(values.size());
+    for (const std::string& value : values) bytes(value);
     return *this;
   }
   [[nodiscard]] std::string take() { return std::move(out_); }
@@ -45,6 +52,11 @@ class WireReader {
   /// The length of a list, refused if the remaining bytes could not hold that many fields.
   std::uint64_t count() { return number(rest_.size() / sizeof(std::uint64_t)); }
   std::string_view bytes() { return take(number()); }
+  std::vector<std::string> strings() {
+    std::vector<std::string> values;
+    for (std::uint64_t left = count(); left > 0; --left) values.emplace_back(bytes());
+    return values;
+  }
   [[nodiscard]] bool at_end() const { return rest_.empty(); }
 
  private:

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <kiln/device.hpp>
+#include <kiln/error.hpp>
+#include <memory>
+#include <string>
+
+namespace kiln::detail {
+
+/// The core's way into the public handles.
+struct HandleInternals {
+  /// Throws if the handle is empty.
+  template <class Handle>
+  static const auto& state(const Handle& handle) {
+    if (handle.state_ == nullptr) [[unlikely]]
+      throw_empty(noun(handle));
+    return handle.state_;
+  }
+
+  template <class Handle, class State>
+  static Handle make(std::shared_ptr<State> state) {
+    Handle handle;
+    handle.state_ = std::move(state);
+    return handle;
+  }
+
+  /// Null for a default-constructed buffer.
+  static const std::shared_ptr<Memory>& memory(const RawBuffer& buffer) { return buffer.memory_; }
+
+  static RawBuffer make_buffer(std::shared_ptr<Memory> memory, std::size_t bytes,
+                               const Type& type) {
+    RawBuffer buffer;
+    buffer.memory_ = std::move(memory);
+    buffer.bytes_ = bytes;
+    buffer.type_ = type;
+    return buffer;
+  }
+
+  static ParameterKind kind(const Argument& argument) { return argument.kind_; }
+  /// The value's bytes or the `RawBuffer`; null for local memory and for a null pointer.
+  static const void* data(const Argument& argument) { return argument.data_; }
+  static std::size_t bytes(const Argument& argument) { return argument.bytes_; }
+  static const Type& type(const Argument& argument) { return argument.type_; }
+
+ private:
+  static const char* noun(const Device&) { return "Device"; }
+  static const char* noun(const Event&) { return "Event"; }
+  static const char* noun(const Kernel&) { return "Kernel"; }
+  static const char* noun(const Program&) { return "Program"; }
+  static const char* noun(const Queue&) { return "Queue"; }
+  static const char* noun(const Recording&) { return "Recording"; }
+
+  [[noreturn, gnu::cold]] static void throw_empty(const char* noun) {
+    throw Error(ErrorCode::invalid_argument, std::string("this kiln::") + noun +
+                                                 " is empty: it was never set, or was moved from");
+  }
+};
+
+}  // namespace kiln::detail

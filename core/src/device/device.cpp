@@ -1,0 +1,124 @@
+#include <fmt/format.h>
+
+#include "base/handle_internals.hpp"
+#include "device/memory/pool.hpp"
+#include "device/queue/recording.hpp"
+
+namespace kiln {
+namespace {
+
+using detail::DeviceState;
+using detail::HandleInternals;
+
+[[noreturn]] void cannot_wrap(const DeviceState& device, std::string_view what) {
+  throw Error(ErrorCode::unsupported, fmt::format("the {} backend cannot use another library's {}",
+                                                  device.info().backend, what));
+}
+
+}  // namespace
+
+const DeviceInfo& Device::info() const { return HandleInternals::state(*this)->info(); }
+
+RawBuffer Device::allocate_bytes(std::size_t bytes, const Type& type) const {
+  const auto& device = HandleInternals::state(*this);
+  detail::Block block = bytes > 0 ? device->pool().take(bytes) : detail::Block{};
+  auto memory = std::make_shared<detail::Memory>(device, std::move(block), bytes,
+                                                 detail::Memory::Owner::pool);
+  return HandleInternals::make_buffer(std::move(memory), bytes, type);
+}
+
+RawBuffer Device::wrap_bytes(std::uint64_t handle, std::size_t bytes, const Type& type) const {
+  const auto& device = HandleInternals::state(*this);
+  if (bytes == 0) return allocate_bytes(0, type);
+  if (handle == 0) throw Error(ErrorCode::invalid_argument, "cannot wrap a null buffer");
+  device->plugin().check_process();
+  detail::Block block{.capacity = bytes};
+  if (!device->plugin().call_optional(&kiln_abi_plugin::buffer_wrap, device->handle(), handle,
+                                      bytes, &block.handle)) {
+    cannot_wrap(*device, "buffer");
+  }
+  auto memory = std::make_shared<detail::Memory>(device, std::move(block), bytes,
+                                                 detail::Memory::Owner::foreign);
+  return HandleInternals::make_buffer(std::move(memory), bytes, type);
+}
+
+std::shared_ptr<void> Device::allocate_host_bytes(std::size_t bytes) const {
+  const auto& device = HandleInternals::state(*this);
+  if (bytes == 0) return nullptr;
+  device->plugin().check_process();
+  constexpr std::align_val_t alignment{128};
+  void* memory = nullptr;
+  const bool pinned =
+      bytes <= PTRDIFF_MAX && device->plugin().call_optional(&kiln_abi_plugin::host_allocate,
+                                                             device->handle(), bytes, &memory);
+  if (!pinned && bytes <= PTRDIFF_MAX) memory = ::operator new(bytes, alignment, std::nothrow);
+  if (memory == nullptr) {
+    throw Error(ErrorCode::out_of_memory,
+                fmt::format("cannot allocate {} bytes of host memory", bytes));
+  }
+  return {memory, [device, pinned](void* freed) {
+            device->drain();
+            if (!pinned) return ::operator delete(freed, alignment);
+            if (device->may_release()) device->table().host_free(device->handle(), freed);
+          }};
+}
+
+PoolStats Device::pool_stats() const { return HandleInternals::state(*this)->pool().stats(); }
+
+void Device::trim_pool(std::uint64_t keep_bytes) const {
+  HandleInternals::state(*this)->pool().trim(keep_bytes);
+}
+
+void Device::set_pool_limit(std::uint64_t bytes) const {
+  HandleInternals::state(*this)->pool().set_limit(bytes);
+}
+
+Queue Device::queue() const {
+  const auto& device = HandleInternals::state(*this);
+  return HandleInternals::make<Queue>(
+      std::shared_ptr<detail::QueueState>(device, &device->default_queue()));
+}
+
+Queue Device::create_queue() const {
+  return HandleInternals::make<Queue>(HandleInternals::state(*this)->create_queue());
+}
+
+Queue Device::wrap_queue(std::uint64_t handle) const {
+  DeviceState& device = *HandleInternals::state(*this);
+  device.plugin().check_process();
+  kiln_abi_queue* queue = nullptr;
+  if (!device.plugin().call_optional(&kiln_abi_plugin::queue_wrap, device.handle(), handle,
+                                     &queue)) {
+    cannot_wrap(device, "queue");
+  }
+  return HandleInternals::make<Queue>(device.adopt_queue(queue));
+}
+
+void Device::finish() const { HandleInternals::state(*this)->finish(); }
+
+Recording Device::record(const std::function<void(const Queue&)>& commands) const {
+  const auto& device = HandleInternals::state(*this);
+  auto recording = std::make_shared<detail::RecordingState>(device);
+  const auto queue = device->share(std::make_shared<detail::QueueState>(*recording));
+  try {
+    commands(HandleInternals::make<Queue>(queue));
+  } catch (...) {
+    queue->stop_recording();
+    throw;
+  }
+  queue->stop_recording();
+  recording->seal();
+  return HandleInternals::make<Recording>(std::move(recording));
+}
+
+std::uint64_t Device::native_handle() const {
+  const DeviceState& device = *HandleInternals::state(*this);
+  return native_handle_of(device, KILN_ABI_NATIVE_DEVICE, device.handle());
+}
+
+std::uint64_t Device::native_context() const {
+  const DeviceState& device = *HandleInternals::state(*this);
+  return native_handle_of(device, KILN_ABI_NATIVE_CONTEXT, device.handle());
+}
+
+}  // namespace kiln

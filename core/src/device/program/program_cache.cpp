@@ -1,0 +1,67 @@
+#include "device/program/program_cache.hpp"
+
+#include "store/store.hpp"
+
+// Unloading a program waits for the device, so programs leave in a list that outlives the lock.
+namespace kiln::detail {
+
+ProgramCache::Pointer ProgramCache::find_locked(const Digest& key) {
+  const auto found = index_.find(key);
+  if (found == index_.end()) return nullptr;
+  items_.splice(items_.begin(), items_, found->second);
+  return found->second->second.program;
+}
+
+ProgramCache::Pointer ProgramCache::find(const Digest& key) {
+  const std::lock_guard lock(mutex_);
+  return find_locked(key);
+}
+
+ProgramCache::Pointer ProgramCache::find_or_load(const Digest& key,
+                                                 const std::function<Loaded()>& load) {
+  std::unique_lock lock(mutex_);
+  if (Pointer program = find_locked(key)) return program;
+  if (const auto other = loading_.find(key); other != loading_.end()) {
+    const std::shared_future<Pointer> result = other->second;
+    lock.unlock();
+    return result.get();
+  }
+  std::packaged_task<Pointer()> task([&] {
+    const Loaded loaded = load();
+    insert(key, loaded);
+    return loaded.program;
+  });
+  const std::shared_future<Pointer> result = task.get_future();
+  loading_.emplace(key, result);
+  lock.unlock();
+  task();
+  lock.lock();
+  loading_.erase(key);
+  return result.get();
+}
+
+void ProgramCache::insert(const Digest& key, Loaded loaded) {
+  const auto store = current_store();
+  const CacheOptions& options = store->options();
+  Items evicted;
+  const std::lock_guard lock(mutex_);
+  if (index_.contains(key)) return;
+  bytes_ += loaded.bytes;
+  items_.emplace_front(key, std::move(loaded));
+  index_.emplace(key, items_.begin());
+  while (items_.size() > options.memory_programs || bytes_ > options.memory_bytes) {
+    bytes_ -= items_.back().second.bytes;
+    index_.erase(items_.back().first);
+    evicted.splice(evicted.end(), items_, std::prev(items_.end()));
+  }
+}
+
+void ProgramCache::clear() {
+  Items evicted;
+  const std::lock_guard lock(mutex_);
+  evicted.swap(items_);
+  index_.clear();
+  bytes_ = 0;
+}
+
+}  // namespace kiln::detail

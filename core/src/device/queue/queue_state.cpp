@@ -1,0 +1,146 @@
+#include "device/queue/queue_state.hpp"
+
+#include <fmt/format.h>
+
+#include "device/queue/queue_trace.hpp"
+#include "device/queue/recording.hpp"
+
+namespace kiln::detail {
+namespace {
+
+std::atomic<std::uint64_t> next_queue_id = 1;
+
+}  // namespace
+
+QueueState::QueueState(DeviceState& device, kiln_abi_queue* handle, std::string name)
+    : device_(device), handle_(handle), name_(std::move(name)), id_(next_queue_id++) {}
+
+QueueState::QueueState(RecordingState& recording) : QueueState(recording.device(), nullptr, {}) {
+  recording_ = &recording;
+}
+
+QueueState::~QueueState() {
+  // While the queue was closing, another thread may have marked it to reuse a pooled block.
+  if (finished() != submitted()) drain();
+  trace_.reset();
+  device_.release(device_.table().queue_destroy, handle_);
+}
+
+void QueueState::fail_recording_over() {
+  throw Error(ErrorCode::invalid_argument,
+              "this queue belonged to a call of Device::record that has returned; replay the "
+              "recording on an ordinary queue");
+}
+
+void QueueState::refuse_if_recording(std::string_view action) const {
+  if (recording() == nullptr) return;
+  throw Error(ErrorCode::invalid_argument,
+              fmt::format("a recording cannot {}: it holds only launches, copies and fills; do "
+                          "this on an ordinary queue, before or after the replay",
+                          action));
+}
+
+std::unique_ptr<EventState> QueueState::mark_locked() {
+  kiln_abi_event* event = nullptr;
+  if (!device_.plugin().call_optional(&kiln_abi_plugin::queue_mark, handle_, &event)) {
+    finish_locked();
+  }
+  return std::make_unique<EventState>(device_, event);
+}
+
+std::unique_ptr<EventState> QueueState::mark() {
+  refuse_if_recording("hold an event");
+  device_.plugin().check_process();
+  const std::scoped_lock lock(mutex_);
+  ++submitted_;
+  return mark_locked();
+}
+
+void QueueState::wait(const EventState& event) {
+  if (event.handle() == nullptr) return;
+  device_.plugin().check_process();
+  const std::scoped_lock lock(mutex_);
+  ++submitted_;
+  device_.plugin().check(device_.table().queue_wait(handle_, event.handle()));
+}
+
+void QueueState::flush() {
+  if (recording() != nullptr) return;
+  device_.plugin().check_process();
+  const std::scoped_lock lock(mutex_);
+  static_cast<void>(device_.plugin().call_optional(&kiln_abi_plugin::queue_flush, handle_));
+}
+
+void QueueState::finish_locked() {
+  const kiln_abi_status status = device_.table().queue_finish(handle_);
+  finished_.store(submitted(), std::memory_order_release);  // Failed work is over too.
+  device_.plugin().check(status);
+}
+
+void QueueState::finish() {
+  refuse_if_recording("wait for its work");
+  device_.plugin().check_process();
+  const std::scoped_lock lock(mutex_);
+  const std::optional<Error> earlier = std::exchange(failure_, std::nullopt);
+  finish_locked();
+  if (earlier) throw Error(*earlier);
+}
+
+void QueueState::drain() noexcept {
+  if (!device_.may_release()) return;
+  const std::scoped_lock lock(mutex_);
+  try {
+    finish_locked();
+  } catch (const Error& error) {
+    if (!failure_) failure_ = error;
+  }
+}
+
+std::optional<Error> QueueState::take_failure() {
+  if (!device_.may_release()) return std::nullopt;
+  const std::scoped_lock lock(mutex_);
+  return std::exchange(failure_, std::nullopt);
+}
+
+void QueueState::keep_failure(const Error& failure) {
+  const std::scoped_lock lock(mutex_);
+  if (!failure_) failure_ = failure;
+}
+
+std::uint64_t QueueState::native_handle() {
+  refuse_if_recording("share its queue");
+  flush();
+  const std::scoped_lock lock(mutex_);
+  return native_handle_of(device_, KILN_ABI_NATIVE_QUEUE, handle_);
+}
+
+std::unique_ptr<EventState> QueueState::begin_traced() {
+  if (!trace_) trace_ = std::make_unique<QueueTrace>(name_, mark_locked());
+  return mark_locked();
+}
+
+void QueueState::end_traced(const CommandLabel& label, std::unique_ptr<EventState> start) {
+  trace_->add({label.category, std::string(label.name), label.amount_name,
+               std::to_string(label.amount), std::move(start), mark_locked()});
+}
+
+void QueueState::end_trace() noexcept {
+  if (!device_.may_release()) return;
+  const std::scoped_lock lock(mutex_);
+  try {
+    if (const std::unique_ptr<QueueTrace> trace = std::move(trace_)) trace->complete();
+  } catch (const Error& error) {
+    if (!failure_) failure_ = error;
+  }
+}
+
+std::uint64_t native_handle_of(const DeviceState& device, std::uint32_t which, void* object) {
+  std::uint64_t handle = 0;
+  if (!device.plugin().call_optional(&kiln_abi_plugin::native_handle, which, object, &handle)) {
+    throw Error(ErrorCode::unsupported,
+                "the " + device.info().backend + " backend has no native handle to give");
+  }
+  return handle;
+}
+
+}  // namespace kiln::detail

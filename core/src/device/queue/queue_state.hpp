@@ -1,0 +1,108 @@
+#pragma once
+
+#include <kiln/backend/abi.h>
+
+#include <atomic>
+#include <kiln/error.hpp>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "base/trace.hpp"
+#include "device/device_state.hpp"
+#include "device/queue/event.hpp"
+
+namespace kiln::detail {
+
+class QueueTrace;
+
+/// What the trace shows of a command.
+struct CommandLabel {
+  std::string_view category;
+  std::string_view name;
+  std::string_view amount_name;
+  std::uint64_t amount;
+};
+
+/// A queue of a device, or a recording one, which has no handle. It does not keep its device alive.
+/// Thread-safe: it is what keeps calls on one plugin queue from overlapping.
+class QueueState : public std::enable_shared_from_this<QueueState> {
+ public:
+  /// Takes over `handle`.
+  QueueState(DeviceState& device, kiln_abi_queue* handle, std::string name);
+  explicit QueueState(RecordingState& recording);
+  QueueState(const QueueState&) = delete;
+  QueueState& operator=(const QueueState&) = delete;
+  ~QueueState();
+
+  [[nodiscard]] DeviceState& device() const { return device_; }
+  /// Never reused, unlike the queue's address.
+  [[nodiscard]] std::uint64_t id() const { return id_; }
+
+  /// Where commands go instead of the device; null for an ordinary queue.
+  [[nodiscard]] RecordingState* recording() const {
+    if (handle_ == nullptr && recording_ == nullptr) [[unlikely]]
+      fail_recording_over();
+    return recording_;
+  }
+  void stop_recording() { recording_ = nullptr; }
+  /// Throws on a recording queue. `action` completes "a recording cannot ...".
+  void refuse_if_recording(std::string_view action) const;
+
+  /// Calls `command(handle)`, which returns a status, under the queue's lock.
+  template <class Command>
+  void submit(const CommandLabel& label, const Command& command) {
+    device_.plugin().check_process();
+    const std::scoped_lock lock(mutex_);
+    submitted_.store(submitted() + 1, std::memory_order_relaxed);
+    if (!tracing()) [[likely]]
+      return device_.plugin().check(command(handle_));
+    std::unique_ptr<EventState> start = begin_traced();
+    device_.plugin().check(command(handle_));
+    end_traced(label, std::move(start));
+  }
+
+  std::unique_ptr<EventState> mark();
+  /// `event` belongs to this queue's device.
+  void wait(const EventState& event);
+  void flush();
+  /// Also throws the failure that `drain` kept.
+  void finish();
+  /// `finish` for destructors: keeps a failure instead of throwing it.
+  void drain() noexcept;
+  std::optional<Error> take_failure();
+  void keep_failure(const Error& failure);
+  void end_trace() noexcept;
+  std::uint64_t native_handle();
+
+  /// Commands so far, and how many of them are known to have finished.
+  [[nodiscard]] std::uint64_t submitted() const {
+    return submitted_.load(std::memory_order_relaxed);
+  }
+  [[nodiscard]] std::uint64_t finished() const { return finished_.load(std::memory_order_acquire); }
+
+ private:
+  [[noreturn]] static void fail_recording_over();
+  std::unique_ptr<EventState> mark_locked();
+  void finish_locked();
+  std::unique_ptr<EventState> begin_traced();
+  void end_traced(const CommandLabel& label, std::unique_ptr<EventState> start);
+
+  DeviceState& device_;
+  kiln_abi_queue* handle_;
+  RecordingState* recording_ = nullptr;
+  std::string name_;
+  std::uint64_t id_;
+
+  std::mutex mutex_;
+  std::atomic<std::uint64_t> submitted_ = 0;
+  std::atomic<std::uint64_t> finished_ = 0;
+  std::optional<Error> failure_;
+  std::unique_ptr<QueueTrace> trace_;
+};
+
+/// The API's own handle of a plugin's object. Throws if the plugin has none.
+std::uint64_t native_handle_of(const DeviceState& device, std::uint32_t which, void* object);
+
+}  // namespace kiln::detail

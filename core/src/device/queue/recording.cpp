@@ -1,0 +1,84 @@
+#include "device/queue/recording.hpp"
+
+#include <fmt/format.h>
+
+namespace kiln::detail {
+
+RecordingState::~RecordingState() {
+  if (native_ == nullptr) return;
+  device_->drain();
+  device_->release(device_->table().recording_destroy, native_);
+}
+
+void RecordingState::add(const kiln_abi_launch& launch,
+                         const std::shared_ptr<const KernelState>& kernel) {
+  auto stored = std::make_shared<StoredLaunch>();
+  stored->kernel = kernel;
+  stored->arguments.assign(launch.arguments, launch.arguments + launch.argument_count);
+  for (kiln_abi_argument& argument : stored->arguments) {
+    if (argument.kind != KILN_ABI_PARAMETER_VALUE) continue;
+    const auto* bytes = static_cast<const std::byte*>(argument.value);
+    argument.value = stored->values.emplace_back(bytes, bytes + argument.bytes).data();
+  }
+  stored->launch = launch;
+  stored->launch.arguments = stored->arguments.data();
+  commands_.emplace_back(std::move(stored));
+}
+
+void RecordingState::add(const RecordingState& other, std::uint64_t times) {
+  constexpr std::uint64_t most_commands = 1 << 20;
+  if (other.commands_.empty()) return;
+  if (times > most_commands / other.commands_.size()) {
+    throw Error(ErrorCode::invalid_argument,
+                fmt::format("{} replays inside a recording would add more than {} commands; replay "
+                            "the outer recording more often instead",
+                            times, most_commands));
+  }
+  memories_.insert(other.memories_.begin(), other.memories_.end());
+  for (; times > 0; --times) {
+    commands_.insert(commands_.end(), other.commands_.begin(), other.commands_.end());
+  }
+}
+
+kiln_abi_status RecordingState::issue_all(kiln_abi_queue* queue, std::uint64_t times) const {
+  const kiln_abi_plugin& table = device_->table();
+  const auto issue_one = [&]<class Kind>(const Kind& command) {
+    if constexpr (std::is_same_v<Kind, std::shared_ptr<const StoredLaunch>>) {
+      return table.queue_launch(queue, &command->launch);
+    } else {
+      return issue(table, queue, command);
+    }
+  };
+  for (; times > 0; --times) {
+    for (const Command& command : commands_) {
+      const kiln_abi_status status = std::visit(issue_one, command);
+      if (status != KILN_ABI_OK) return status;
+    }
+  }
+  return KILN_ABI_OK;
+}
+
+void RecordingState::seal() {
+  const Plugin& plugin = device_->plugin();
+  plugin.check_process();
+  kiln_abi_queue* handle = nullptr;
+  if (commands_.empty() ||
+      !plugin.call_optional(&kiln_abi_plugin::record_begin, device_->handle(), &handle)) {
+    return;
+  }
+  const std::unique_ptr<kiln_abi_queue, void (*)(kiln_abi_queue*)> capture(
+      handle, plugin.table().queue_destroy);
+  plugin.check(issue_all(handle, 1));
+  plugin.check(plugin.table().record_end(handle, &native_));
+}
+
+void RecordingState::replay(QueueState& queue, std::uint64_t times) const {
+  if (commands_.empty() || times == 0) return;
+  for (const std::shared_ptr<Memory>& memory : memories_) memory->use_on(queue);
+  queue.submit({"replay", "replay", "times", times}, [&](kiln_abi_queue* handle) {
+    return native_ != nullptr ? device_->table().queue_replay(handle, native_, times)
+                              : issue_all(handle, times);
+  });
+}
+
+}  // namespace kiln::detail

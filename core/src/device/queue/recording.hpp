@@ -1,0 +1,53 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "device/memory/memory.hpp"
+#include "device/queue/commands.hpp"
+
+namespace kiln::detail {
+
+/// Commands kept for replay, with all that they use. One thread fills and seals it; any may then
+/// replay it.
+class RecordingState {
+ public:
+  explicit RecordingState(std::shared_ptr<DeviceState> device) : device_(std::move(device)) {}
+  RecordingState(const RecordingState&) = delete;
+  RecordingState& operator=(const RecordingState&) = delete;
+  ~RecordingState();
+
+  [[nodiscard]] DeviceState& device() const { return *device_; }
+  [[nodiscard]] const std::set<std::shared_ptr<Memory>>& memories() const { return memories_; }
+
+  void keep(const std::shared_ptr<Memory>& memory) { memories_.insert(memory); }
+  /// Copies the arguments.
+  void add(const kiln_abi_launch& launch, const std::shared_ptr<const KernelState>& kernel);
+  void add(const CopyCommand& copy) { commands_.emplace_back(copy); }
+  void add(const FillCommand& fill) { commands_.emplace_back(fill); }
+  void add(const RecordingState& other, std::uint64_t times);
+  /// Hands the commands to the plugin, if it can record them.
+  void seal();
+
+  void replay(QueueState& queue, std::uint64_t times) const;
+
+ private:
+  struct StoredLaunch {
+    kiln_abi_launch launch;  ///< Points into the next two.
+    std::vector<kiln_abi_argument> arguments;
+    std::vector<std::vector<std::byte>> values;
+    std::shared_ptr<const KernelState> kernel;
+  };
+  using Command = std::variant<std::shared_ptr<const StoredLaunch>, CopyCommand, FillCommand>;
+
+  kiln_abi_status issue_all(kiln_abi_queue* queue, std::uint64_t times) const;
+
+  std::shared_ptr<DeviceState> device_;
+  std::set<std::shared_ptr<Memory>> memories_;
+  std::vector<Command> commands_;
+  kiln_abi_recording* native_ = nullptr;
+};
+
+}  // namespace kiln::detail

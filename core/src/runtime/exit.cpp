@@ -1,0 +1,53 @@
+#include "runtime/exit.hpp"
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <kiln/log.hpp>
+#include <set>
+
+#include "build/background.hpp"
+#include "device/device_state.hpp"
+
+namespace kiln::detail {
+namespace {
+
+void wind_down() noexcept {
+  if (exiting()) return;
+  stop_background_builds();
+  stop_trace();
+  const std::vector<std::shared_ptr<DeviceState>> devices = open_devices();
+  for (const auto& device : devices) {
+    if (!device->may_release()) continue;
+    device->drain();
+    if (device->table().device_save != nullptr) device->table().device_save(device->handle());
+  }
+  exit_has_begun = true;
+}
+
+// Drivers register exit handlers whenever they first compile or launch, and those would run before
+// ours. The destructors of the exiting thread's thread-locals run before them all.
+struct WindDownWithMainThread {
+  ~WindDownWithMainThread() { wind_down(); }
+};
+
+struct StartedDrivers {
+  std::mutex mutex;
+  std::set<const Plugin*> plugins;
+};
+
+[[gnu::constructor]] void watch_main_thread() {
+  if (::gettid() == ::getpid()) {
+    static thread_local const WindDownWithMainThread guard;
+  }
+}
+
+}  // namespace
+
+void wind_down_before_driver_of(const Plugin& plugin) {
+  auto& started = immortal<StartedDrivers>();
+  const std::scoped_lock lock(started.mutex);
+  if (started.plugins.insert(&plugin).second) std::atexit(wind_down);
+}
+
+}  // namespace kiln::detail
