@@ -1,6 +1,6 @@
 #include "buffer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <kiln/backend/opencl_c.hpp>
 

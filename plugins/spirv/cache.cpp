@@ -1,6 +1,7 @@
 #include "cache.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstring>
 #include <kiln/plugin/default_cache.hpp>

@@ -1,6 +1,7 @@
 #include "encoder.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstring>
 

@@ -1,6 +1,7 @@
 #include "physical_device.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <kiln/plugin/host.hpp>

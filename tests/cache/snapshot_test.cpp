@@ -1,5 +1,5 @@
 // What the compiler is given.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 #include <sstream>

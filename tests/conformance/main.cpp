@@ -1,6 +1,6 @@
 // test-conformance [TEXT] runs the rules whose names hold TEXT on the devices that
 // KILN_TEST_DEVICES lists, or else on every device found.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>

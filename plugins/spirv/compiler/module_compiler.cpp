@@ -1,6 +1,6 @@
 #include "module_compiler.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <kiln/device_info.hpp>
 #include <mutex>

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <kiln/backend/opencl_c.hpp>
 #include <map>

@@ -8,6 +8,7 @@
 //   <checksum>               the CRC-32 of all that precedes it, 4 bytes, little-endian
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <zlib.h>
 
 #include <bit>

@@ -1,6 +1,6 @@
 #include "memory.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <kiln/error.hpp>

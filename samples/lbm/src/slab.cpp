@@ -1,6 +1,6 @@
 #include "slab.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <kiln/error.hpp>
 #include <kiln/lbm/ranks.hpp>

@@ -1,6 +1,6 @@
 #include "dense_files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <kiln/error.hpp>

@@ -1,6 +1,6 @@
 #include "launch_flags.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <kiln/support/crash.hpp>
 

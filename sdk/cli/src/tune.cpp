@@ -1,6 +1,6 @@
 #include "tune.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <kiln/support/progress.hpp>

@@ -2,6 +2,7 @@
 #include "rule_runner.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <mutex>

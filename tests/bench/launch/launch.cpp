@@ -2,7 +2,7 @@
 // waits for its work inside the time measured, so a row counts the host and the device together.
 #include "launch.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <kiln/bench/launch/embedded.hpp>
 

@@ -1,7 +1,7 @@
 // D3Q19 updates a second, beside the rate that a device copy in the same run allows. An update
 // moves 19 populations in and out and reads a flag byte: 153 bytes, or 77 with 16-bit storage.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

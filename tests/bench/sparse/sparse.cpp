@@ -1,6 +1,6 @@
 // `kiln-bench sparse`: SpMV and conjugate gradients beside cuSPARSE and cuBLAS on the same GPU, and
 // reading. A device that they do not run on is compared with a plain loop on the host.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // `kiln-bench startup`: what it costs to open a device and to get a program.
 #include "startup.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace kiln::bench::startup {
 namespace {
