@@ -6,12 +6,11 @@
 #include <kiln/plugin/default_cache.hpp>
 
 #include "api.hpp"
+#include "binary.hpp"
 #include "toolkit.hpp"
 
 namespace kiln::cuda {
 namespace {
-
-constexpr std::uint64_t image_format = 1;
 
 /// The driver takes a cubin with no length, and trusts the offsets in it.
 bool is_whole_elf(std::string_view cubin) {
@@ -36,18 +35,6 @@ bool is_whole_elf(std::string_view cubin) {
 }
 
 }  // namespace
-
-std::string Image::encode() const {
-  return backend::WireWriter().number(image_format).bytes(compiler).bytes(cubin).bytes(ptx).take();
-}
-
-Image Image::decode(std::string_view image) {
-  backend::WireReader in(image);
-  if (in.number() != image_format) {
-    throw Error(ErrorCode::bad_format, "this CUDA binary was stored by a later Kiln");
-  }
-  return {in.bytes(), in.bytes(), in.bytes()};
-}
 
 unsigned architecture_of(std::string_view target) {
   unsigned number = 0;
@@ -82,8 +69,8 @@ std::uint32_t Cache::rank(std::string_view device_target, std::string_view binar
   return device / 10 == binary / 10 && binary <= device ? binary : 0;
 }
 
-void Cache::check(std::string_view image) const {
-  if (!is_whole_elf(Image::decode(image).cubin)) {
+void Cache::check(std::string_view binary) const {
+  if (!is_whole_elf(StoredBinary::decode(binary).cubin)) {
     throw Error(ErrorCode::bad_format, "the stored code is not a whole cubin");
   }
 }

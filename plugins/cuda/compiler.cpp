@@ -1,6 +1,6 @@
 #include "compiler.hpp"
 
-#include "cache.hpp"
+#include "binary.hpp"
 #include "device_info.hpp"
 #include "kernel.hpp"
 #include "linker.hpp"
@@ -27,7 +27,7 @@ struct Build {
       throw Error(ErrorCode::build_failed, "NVRTC wrote no PTX; leave out options such as -dlto");
     }
     if (output.cubin.empty()) output.cubin = assemble(output.ptx);
-    return {Image{output.compiler, output.cubin, output.ptx}.encode(), output.log,
+    return {StoredBinary{output.compiler, output.cubin, output.ptx}.encode(), output.log,
             reflect_cuda(read_ptx_entries(output.ptx), output.symbols, snapshot.text)};
   }
 
@@ -37,7 +37,8 @@ struct Build {
                   "PTX takes no options, and was given " + snapshot.options[0]);
     }
     const std::string cubin = assemble(snapshot.text);  // First, so that what is read is valid.
-    return {Image{"PTX", cubin, snapshot.text}.encode(), {}, read_ptx_entries(snapshot.text)};
+    return {
+        StoredBinary{"PTX", cubin, snapshot.text}.encode(), {}, read_ptx_entries(snapshot.text)};
   }
 
   [[nodiscard]] backend::Binary from_opencl() const {
@@ -45,7 +46,7 @@ struct Build {
                                       "buffer_alignment=" + std::to_string(buffer_alignment)};
     if (!toolkit().libdevice.empty()) features.push_back("libdevice=" + toolkit().libdevice);
     backend::Binary binary = plugin::compile_opencl_c(snapshot, "ptx", features);
-    binary.image = Image{"kiln-clc", assemble(binary.image), binary.image}.encode();
+    binary.image = StoredBinary{"kiln-clc", assemble(binary.image), binary.image}.encode();
     for (backend::KernelInfo& kernel : binary.kernels) kernel.data = from_opencl_c;
     return binary;
   }
@@ -57,9 +58,6 @@ backend::Binary compile_to_cubin(const Device* device, unsigned architecture,
                                  const backend::Snapshot& snapshot) {
   const Build build{device, architecture, snapshot};
   if (snapshot.language == language::cuda) return build.from_cuda();
-  if (!snapshot.name_expressions.empty()) {
-    throw Error(ErrorCode::invalid_argument, "name expressions are for CUDA C++ templates alone");
-  }
   if (snapshot.language == language::ptx) return build.from_ptx();
   if (snapshot.language == language::opencl_c) return build.from_opencl();
   throw Error(ErrorCode::unsupported,

@@ -22,8 +22,8 @@ std::unique_ptr<backend::Buffer> Device::allocate(std::uint64_t bytes) {
 
 std::unique_ptr<backend::Queue> Device::create_queue() { return std::make_unique<Queue>(context_); }
 
-std::unique_ptr<backend::Program> Device::load(std::string_view image) {
-  return std::make_unique<Program>(context_, Image::decode(image));
+std::unique_ptr<backend::Program> Device::load(std::string_view binary) {
+  return std::make_unique<Program>(context_, StoredBinary::decode(binary));
 }
 
 std::unique_ptr<backend::Queue> Device::begin_recording() {

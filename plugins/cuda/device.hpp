@@ -17,7 +17,7 @@ class Device final : public backend::Device {
 
   std::unique_ptr<backend::Buffer> allocate(std::uint64_t bytes) override;
   std::unique_ptr<backend::Queue> create_queue() override;
-  std::unique_ptr<backend::Program> load(std::string_view image) override;
+  std::unique_ptr<backend::Program> load(std::string_view binary) override;
   std::unique_ptr<backend::Queue> begin_recording() override;
   void* allocate_host(std::uint64_t bytes) override;
   void free_host(void* memory) override;

@@ -1,6 +1,7 @@
 #include "kernel.hpp"
 
 #include <kiln/plugin/grid.hpp>
+#include <kiln/plugin/launch.hpp>
 
 #include "buffer.hpp"
 #include "device_info.hpp"
@@ -29,51 +30,43 @@ int Kernel::attribute(CUfunction_attribute which) const {
   return value;
 }
 
-void Kernel::refuse(ErrorCode code, const std::string& cause) const {
-  throw Error(code, "cannot launch '" + name_ + "': " + cause);
-}
-
 std::uint64_t Kernel::set_parameters(const backend::Launch& launch,
                                      LaunchParameters& parameters) const {
   if (launch.argument_count >= parameters.pointers.size()) {
     parameters.pointers.resize(launch.argument_count + 1);
     parameters.addresses.resize(launch.argument_count + 1);
   }
-  std::uint64_t shared = own_dynamic_bytes_ + launch.local_memory;
+  backend::LocalLayout shared(own_dynamic_bytes_ + launch.local_memory);
   for (std::uint32_t index = 0; index < launch.argument_count; ++index) {
     const backend::Argument& argument = launch.arguments[index];
     std::uint64_t& address = parameters.addresses[index];
     parameters.pointers[index] =
         argument.kind == KILN_ABI_PARAMETER_VALUE ? argument.value : &address;
     if (argument.kind == KILN_ABI_PARAMETER_LOCAL) {
-      address = backend::align_up(shared, backend::local_alignment);
-      shared = address + argument.bytes;
+      address = shared.add(argument.bytes);
     } else if (argument.buffer == nullptr) {
       address = 0;
     } else {
       address = backend::from_handle<Buffer>(argument.buffer).address() + argument.offset;
       if (opencl_c_ && address % buffer_alignment != 0) {
-        refuse(
-            ErrorCode::invalid_argument,
+        plugin::refuse_launch(
+            ErrorCode::invalid_argument, name_,
             "the wrapped pointer for parameter " + std::to_string(index) +
                 " lacks the alignment of 16 bytes; wrap its whole allocation and pass an offset");
       }
     }
   }
-  return shared;
+  return shared.size();
 }
 
 void Kernel::check_native_launch(const backend::Launch& launch) const {
-  if ((launch.offset[0] | launch.offset[1] | launch.offset[2]) != 0) {
-    refuse(ErrorCode::unsupported,
-           "CUDA C++ and PTX have no global offset; pass it as an argument");
-  }
+  plugin::check_no_offset(name_, launch);
   for (std::uint32_t axis = 0; axis < launch.dimensions; ++axis) {
     if (launch.global[axis] <= std::uint64_t{grid_limit[axis]} * launch.group[axis]) continue;
-    refuse(ErrorCode::unsupported,
-           "CUDA allows " + std::to_string(grid_limit[axis]) + " groups in dimension " +
-               std::to_string(axis) +
-               ", and only OpenCL C kernels can be split; use larger groups");
+    plugin::refuse_launch(ErrorCode::unsupported, name_,
+                          "CUDA allows " + std::to_string(grid_limit[axis]) +
+                              " groups in dimension " + std::to_string(axis) +
+                              ", and only OpenCL C kernels can be split; use larger groups");
   }
 }
 
@@ -84,22 +77,17 @@ void Kernel::allow_shared_memory(std::uint64_t bytes) {
   const InContext scope(program_.module().context());
   if (api.cuFuncSetAttribute(function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                              static_cast<int>(bytes)) == CUDA_ERROR_INVALID_VALUE) {
-    refuse(ErrorCode::invalid_argument,
-           std::to_string(bytes) + " bytes of local memory, beside its own " +
-               std::to_string(attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)) +
-               ", are more than the device has");
+    plugin::refuse_launch(ErrorCode::invalid_argument, name_,
+                          std::to_string(bytes) + " bytes of local memory, beside its own " +
+                              std::to_string(attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)) +
+                              ", are more than the device has");
   }
   allowed_dynamic_bytes_ = bytes;
 }
 
 void Kernel::enqueue(CUstream stream, const backend::Launch& launch, LaunchParameters& parameters) {
   const bool is_row = launch.dimensions == 1 && launch.global[0] <= grid_limit[0];
-  if (!opencl_c_) {
-    if (!is_row || launch.offset[0] != 0) check_native_launch(launch);
-  } else if (launch.local_memory != 0) {
-    refuse(ErrorCode::invalid_argument,
-           "OpenCL C takes local memory as kiln::local arguments, not through Range::local_memory");
-  }
+  if (!opencl_c_ && (!is_row || launch.offset[0] != 0)) check_native_launch(launch);
   const std::uint64_t shared = set_parameters(launch, parameters);
   if (shared != 0) allow_shared_memory(shared);
 

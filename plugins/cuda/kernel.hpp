@@ -33,7 +33,6 @@ class Kernel final : public backend::Kernel {
   std::uint64_t set_parameters(const backend::Launch& launch, LaunchParameters& parameters) const;
   void check_native_launch(const backend::Launch& launch) const;
   void allow_shared_memory(std::uint64_t bytes);
-  [[noreturn]] void refuse(ErrorCode code, const std::string& cause) const;
 
   const Program& program_;
   std::string name_;

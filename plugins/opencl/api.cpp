@@ -2,6 +2,8 @@
 
 #include <kiln/plugin/library.hpp>
 
+#include "driver_faults/workarounds.hpp"
+
 namespace kiln::opencl {
 namespace {
 
@@ -80,10 +82,10 @@ std::string status_name(cl_int status) {
 }
 
 void fail(cl_int status, const char* call) {
-  constexpr cl_int nvidia_illegal_access = -9999;
   const StatusRow* row = find_status(status);
   const ErrorCode code = row != nullptr ? row->code : ErrorCode::internal;
-  if (code == ErrorCode::device_lost || status == nvidia_illegal_access) fail_lost(status, call);
+  if (code == ErrorCode::device_lost || status == workaround::nvidia_illegal_access)
+    fail_lost(status, call);
   throw Error(code, std::string(call) + " failed with " + status_name(status));
 }
 

@@ -5,8 +5,8 @@
 #include <future>
 #include <kiln/opencl/embedded.hpp>
 
-#include "build_log.hpp"
-#include "cache.hpp"
+#include "binary.hpp"
+#include "driver_faults/build_log.hpp"
 #include "reflection.hpp"
 
 namespace kiln::opencl {
@@ -30,7 +30,7 @@ class IncludeOptions {
 };
 
 /// Only a source that may use Kiln's additions pays for compiling them.
-backend::Snapshot with_prelude(const DeviceFacts& device, backend::Snapshot snapshot) {
+backend::Snapshot with_prelude(const PhysicalDevice& device, backend::Snapshot snapshot) {
   const auto mentions = [&](const char* word) {
     return snapshot.text.find(word) != std::string::npos;
   };
@@ -43,7 +43,7 @@ backend::Snapshot with_prelude(const DeviceFacts& device, backend::Snapshot snap
   return snapshot;
 }
 
-std::string driver_options(const DeviceFacts& device, const backend::Snapshot& snapshot) {
+std::string driver_options(const PhysicalDevice& device, const backend::Snapshot& snapshot) {
   std::string options;
   for (const std::string& option : snapshot.options) options += option + ' ';
   // The specification makes 1.2 the default, but some drivers take 3.0, which refuses valid 1.2.
@@ -70,7 +70,7 @@ std::string program_binary(cl_program program, cl_device_id device) {
 }  // namespace
 
 std::string build_program(const Device& device, cl_program program, const std::string& options) {
-  cl_device_id id = device.facts().id;
+  cl_device_id id = device.physical().id;
   const cl_int status = api.clBuildProgram(program, 1, &id, options.c_str(), nullptr, nullptr);
   std::string log =
       without_noise(query_text(api.clGetProgramBuildInfo, program, id, CL_PROGRAM_BUILD_LOG));
@@ -84,20 +84,16 @@ std::string build_program(const Device& device, cl_program program, const std::s
 }
 
 backend::Binary compile_with_driver(const Device& device, const backend::Snapshot& snapshot) {
-  if (!snapshot.name_expressions.empty()) {
-    throw Error(ErrorCode::invalid_argument,
-                "name expressions are for CUDA C++ templates, not OpenCL C");
-  }
-  const DeviceFacts& facts = device.facts();
-  const backend::Snapshot source = with_prelude(facts, snapshot);
+  const PhysicalDevice& physical = device.physical();
+  const backend::Snapshot source = with_prelude(physical, snapshot);
   auto declared =
-      std::async(std::launch::async, declared_kernels, std::cref(facts), std::cref(source));
+      std::async(std::launch::async, declared_kernels, std::cref(physical), std::cref(source));
 
   const char* text = source.text.c_str();
   const std::size_t length = source.text.size();
   const auto program = create("clCreateProgramWithSource", api.clCreateProgramWithSource,
                               device.context(), 1U, &text, &length);
-  const std::string options = driver_options(facts, source);
+  const std::string options = driver_options(physical, source);
   backend::Binary binary;
   try {
     const IncludeOptions includes(source.include_folders);
@@ -107,9 +103,10 @@ backend::Binary compile_with_driver(const Device& device, const backend::Snapsho
     declared.get();  // What Kiln refuses on every backend is reported in the same words on each.
     throw Error(error.code(), with_users_lines(error.what(), source.text));
   }
-  binary.kernels = reflect(facts, program.get(), declared.get());
+  binary.kernels = reflect(physical, program.get(), declared.get());
   binary.image =
-      Image{options, binary.kernels.empty() ? "" : program_binary(program.get(), facts.id)}
+      StoredBinary{options,
+                   binary.kernels.empty() ? "" : program_binary(program.get(), physical.id)}
           .encode();
   return binary;
 }

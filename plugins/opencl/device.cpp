@@ -1,19 +1,18 @@
 #include "device.hpp"
 
 #include "buffer.hpp"
-#include "cache.hpp"
 #include "program.hpp"
 #include "queue.hpp"
 
 namespace kiln::opencl {
 
-Device::Device(const DeviceFacts& facts, Unique<cl_context> context)
-    : facts_(facts), context_(std::move(context)) {}
+Device::Device(const PhysicalDevice& physical, Unique<cl_context> context)
+    : physical_(physical), context_(std::move(context)) {}
 
 cl_command_queue Device::service_queue() {
   if (!service_queue_) {
     service_queue_ =
-        create("clCreateCommandQueue", api.clCreateCommandQueue, context(), facts_.id, 0);
+        create("clCreateCommandQueue", api.clCreateCommandQueue, context(), physical_.id, 0);
   }
   return service_queue_.get();
 }
@@ -21,7 +20,7 @@ cl_command_queue Device::service_queue() {
 std::unique_ptr<backend::Buffer> Device::allocate(std::uint64_t bytes) {
   auto memory =
       create("clCreateBuffer", api.clCreateBuffer, context(), CL_MEM_READ_WRITE, bytes, nullptr);
-  if (facts_.info.is_gpu()) {
+  if (physical_.info.is_gpu()) {
     // GPU drivers allocate at first use, which would report a full device from some later launch.
     const std::scoped_lock lock(mutex_);
     const cl_uchar zero = 0;
@@ -35,16 +34,16 @@ std::unique_ptr<backend::Buffer> Device::allocate(std::uint64_t bytes) {
 
 std::unique_ptr<backend::Queue> Device::create_queue() {
   return std::make_unique<Queue>(*this, create("clCreateCommandQueue", api.clCreateCommandQueue,
-                                               context(), facts_.id, CL_QUEUE_PROFILING_ENABLE));
+                                               context(), physical_.id, CL_QUEUE_PROFILING_ENABLE));
 }
 
-std::unique_ptr<backend::Program> Device::load(std::string_view image) {
-  return std::make_unique<Program>(*this, Image::decode(image));
+std::unique_ptr<backend::Program> Device::load(std::string_view binary) {
+  return std::make_unique<Program>(*this, StoredBinary::decode(binary));
 }
 
 // OpenCL has no call for pinned memory; a mapped CL_MEM_ALLOC_HOST_PTR buffer is what drivers pin.
 void* Device::allocate_host(std::uint64_t bytes) {
-  if (!facts_.info.is_gpu() || bytes > facts_.info.max_allocation) return nullptr;
+  if (!physical_.info.is_gpu() || bytes > physical_.info.max_allocation) return nullptr;
   auto memory = create("clCreateBuffer", api.clCreateBuffer, context(),
                        CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, nullptr);
   const std::scoped_lock lock(mutex_);
@@ -76,7 +75,7 @@ bool Device::is_pinned(const void* address) {
 }
 
 backend::NativeHandle Device::native_device() const {
-  return reinterpret_cast<std::uint64_t>(facts_.id);
+  return reinterpret_cast<std::uint64_t>(physical_.id);
 }
 
 backend::NativeHandle Device::native_context() const {
@@ -110,7 +109,7 @@ std::unique_ptr<backend::Queue> Device::wrap_queue(std::uint64_t handle) {
   check_context(query<cl_context>(info, queue, CL_QUEUE_CONTEXT), "cl_command_queue");
   const auto properties = query<cl_command_queue_properties>(info, queue, CL_QUEUE_PROPERTIES);
   if ((properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0 ||
-      query<cl_device_id>(info, queue, CL_QUEUE_DEVICE) != facts_.id) {
+      query<cl_device_id>(info, queue, CL_QUEUE_DEVICE) != physical_.id) {
     throw Error(ErrorCode::invalid_argument,
                 "cannot wrap this cl_command_queue: it must be in order, and of this device");
   }

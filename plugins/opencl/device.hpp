@@ -10,14 +10,14 @@ namespace kiln::opencl {
 
 class Device final : public backend::Device {
  public:
-  Device(const DeviceFacts& facts, Unique<cl_context> context);
+  Device(const PhysicalDevice& physical, Unique<cl_context> context);
 
-  [[nodiscard]] const DeviceFacts& facts() const { return facts_; }
+  [[nodiscard]] const PhysicalDevice& physical() const { return physical_; }
   [[nodiscard]] cl_context context() const { return context_.get(); }
 
   std::unique_ptr<backend::Buffer> allocate(std::uint64_t bytes) override;
   std::unique_ptr<backend::Queue> create_queue() override;
-  std::unique_ptr<backend::Program> load(std::string_view image) override;
+  std::unique_ptr<backend::Program> load(std::string_view binary) override;
   void* allocate_host(std::uint64_t bytes) override;
   void free_host(void* memory) override;
   /// Whether `address` lies in memory from `allocate_host`.
@@ -33,7 +33,7 @@ class Device final : public backend::Device {
   cl_command_queue service_queue();
   void check_context(cl_context context, const std::string& what) const;
 
-  const DeviceFacts& facts_;
+  const PhysicalDevice& physical_;
   Unique<cl_context> context_;
 
   std::mutex mutex_;

@@ -2,8 +2,9 @@
 
 #include <CL/cl_ext.h>
 
-#include <cstdlib>
 #include <kiln/plugin/uuid.hpp>
+
+#include "driver_faults/workarounds.hpp"
 
 namespace kiln::opencl {
 namespace {
@@ -21,17 +22,19 @@ DeviceType type_of_device(cl_device_id device) {
   return shares_memory ? DeviceType::integrated_gpu : DeviceType::discrete_gpu;
 }
 
-DeviceFacts describe_device(cl_platform_id platform, cl_device_id id) {
+PhysicalDevice describe_device(cl_platform_id platform, cl_device_id id) {
   const auto text = [&](cl_device_info what) { return query_text(api.clGetDeviceInfo, id, what); };
   const std::string platform_name = query_text(api.clGetPlatformInfo, platform, CL_PLATFORM_NAME);
-  DeviceFacts facts{platform,
-                    id,
-                    {},
-                    backend::split(text(CL_DEVICE_EXTENSIONS), ' '),
-                    platform_name.starts_with("NVIDIA")};
-  const auto has = [&](const char* name) { return std::ranges::count(facts.extensions, name) > 0; };
+  PhysicalDevice physical{platform,
+                          id,
+                          {},
+                          backend::split(text(CL_DEVICE_EXTENSIONS), ' '),
+                          platform_name.starts_with("NVIDIA")};
+  const auto has = [&](const char* name) {
+    return std::ranges::count(physical.extensions, name) > 0;
+  };
 
-  DeviceInfo& info = facts.info;
+  DeviceInfo& info = physical.info;
   info.name = text(CL_DEVICE_NAME);
   info.driver = platform_name + " " + text(CL_DRIVER_VERSION);
   info.target = platform_name + "/" + info.name;
@@ -42,7 +45,7 @@ DeviceFacts describe_device(cl_platform_id platform, cl_device_id id) {
   }
   info.type = type_of_device(id);
   info.compute_units = device_value<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS);
-  info.sub_group_size = facts.nvidia ? 32 : 0;  // There the prelude supplies sub-groups.
+  info.sub_group_size = physical.nvidia ? 32 : 0;  // There the prelude supplies sub-groups.
   info.max_group_size = device_value<std::size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE);
   const auto extents =
       query_list<std::size_t>(api.clGetDeviceInfo, id, CL_DEVICE_MAX_WORK_ITEM_SIZES);
@@ -54,16 +57,12 @@ DeviceFacts describe_device(cl_platform_id platform, cl_device_id id) {
   info.memory = device_value<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_SIZE);
   info.max_allocation = device_value<cl_ulong>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   info.local_memory = device_value<cl_ulong>(id, CL_DEVICE_LOCAL_MEM_SIZE);
-  return facts;
+  return physical;
 }
 
 std::vector<cl_platform_id> find_platforms() {
   cl_uint count = 0;
-  // Some loaders cut this list at its first colon, in place, and child processes then lose drivers.
-  char* const listed = std::getenv("OCL_ICD_FILENAMES");
-  const std::string whole = listed != nullptr ? listed : "";
-  const cl_int status = api.clGetPlatformIDs(0, nullptr, &count);
-  if (listed != nullptr && whole != listed) std::ranges::copy(whole, listed);
+  const cl_int status = workaround::count_platforms(count);
   if (status != CL_PLATFORM_NOT_FOUND_KHR) check(status, "clGetPlatformIDs");
   if (count == 0) {
     throw Error(
@@ -75,7 +74,7 @@ std::vector<cl_platform_id> find_platforms() {
   return platforms;
 }
 
-void add_devices(cl_platform_id platform, std::vector<DeviceFacts>& devices) {
+void add_devices(cl_platform_id platform, std::vector<PhysicalDevice>& devices) {
   cl_uint count = 0;
   const cl_int status = api.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
   if (status == CL_DEVICE_NOT_FOUND) return;
@@ -85,7 +84,7 @@ void add_devices(cl_platform_id platform, std::vector<DeviceFacts>& devices) {
         "clGetDeviceIDs");
   for (cl_device_id id : ids) {
     // A driver that is registered twice is listed twice.
-    const bool listed = std::ranges::count(devices, id, &DeviceFacts::id) > 0;
+    const bool listed = std::ranges::count(devices, id, &PhysicalDevice::id) > 0;
     if (!listed && device_value<cl_bool>(id, CL_DEVICE_AVAILABLE) != 0) {
       devices.push_back(describe_device(platform, id));
     }
@@ -94,8 +93,8 @@ void add_devices(cl_platform_id platform, std::vector<DeviceFacts>& devices) {
 
 }  // namespace
 
-std::vector<DeviceFacts> find_devices() {
-  std::vector<DeviceFacts> devices;
+std::vector<PhysicalDevice> find_devices() {
+  std::vector<PhysicalDevice> devices;
   for (cl_platform_id platform : find_platforms()) {
     try {
       add_devices(platform, devices);

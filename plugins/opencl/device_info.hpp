@@ -7,7 +7,7 @@
 namespace kiln::opencl {
 
 /// A device of some platform, before it is opened.
-struct DeviceFacts {
+struct PhysicalDevice {
   cl_platform_id platform;
   cl_device_id id;
   DeviceInfo info;
@@ -16,6 +16,6 @@ struct DeviceFacts {
 };
 
 /// The usable devices of every platform, in the loader's order. Throws if there is none.
-std::vector<DeviceFacts> find_devices();
+std::vector<PhysicalDevice> find_devices();
 
 }  // namespace kiln::opencl

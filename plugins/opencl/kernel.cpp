@@ -1,6 +1,9 @@
 #include "kernel.hpp"
 
+#include <kiln/plugin/launch.hpp>
+
 #include "buffer.hpp"
+#include "driver_faults/workarounds.hpp"
 
 namespace kiln::opencl {
 
@@ -8,43 +11,24 @@ Kernel::Kernel(const Program& program, const backend::KernelInfo& info)
     : program_(program),
       name_(info.name),
       kernel_(create("clCreateKernel", api.clCreateKernel, program.get(), info.symbol.c_str())),
-      max_group_size_(query<std::size_t>(api.clGetKernelWorkGroupInfo, kernel_.get(),
-                                         program.device().facts().id, CL_KERNEL_WORK_GROUP_SIZE)) {
-  // NVIDIA's driver says 256 for every kernel, yet runs any group whose registers fit.
-  const DeviceFacts& device = program.device().facts();
-  if (device.nvidia) max_group_size_ = device.info.max_group_size;
-}
+      max_group_size_(workaround::max_group_size(program.device().physical(), kernel_.get())) {}
 
 std::string Kernel::code() const {
   const std::string& binary = program_.binary();
   // NVIDIA's binary is PTX with a terminator.
-  return program_.device().facts().nvidia ? binary.substr(0, binary.find('\0')) : binary;
+  return program_.device().physical().nvidia ? binary.substr(0, binary.find('\0')) : binary;
 }
 
 void Kernel::set_argument(cl_uint index, std::size_t bytes, const void* value) const {
   const cl_int status = api.clSetKernelArg(kernel_.get(), index, bytes, value);
   if (status == CL_SUCCESS) return;
-  throw Error(ErrorCode::invalid_argument, "cannot launch '" + name_ + "': the driver refuses " +
-                                               std::to_string(bytes) + " bytes for parameter " +
-                                               std::to_string(index) + " (" + status_name(status) +
-                                               ")");
-}
-
-// NVIDIA's driver keeps 32 bits of the global offset, and says nothing.
-void Kernel::check_nvidia_offset(const backend::Launch& launch) const {
-  if (std::ranges::max(launch.offset) <= INT32_MAX) return;
-  throw Error(ErrorCode::unsupported, "cannot launch '" + name_ +
-                                          "': NVIDIA's OpenCL takes no global offset above 2^31 - "
-                                          "1; pass it as an argument, or use the cuda backend");
+  plugin::refuse_launch(ErrorCode::invalid_argument, name_,
+                        "the driver refuses " + std::to_string(bytes) + " bytes for parameter " +
+                            std::to_string(index) + " (" + status_name(status) + ")");
 }
 
 void Kernel::enqueue(cl_command_queue queue, const backend::Launch& launch) {
-  if (launch.local_memory != 0) {
-    throw Error(ErrorCode::invalid_argument, "cannot launch '" + name_ +
-                                                 "': OpenCL C takes local memory as kiln::local "
-                                                 "arguments, not through Range::local_memory");
-  }
-  if (program_.device().facts().nvidia) check_nvidia_offset(launch);
+  workaround::check_offset(program_.device().physical(), name_, launch);
   std::vector<Unique<cl_mem>> views;  // The queued command keeps them alive after this call.
   const std::scoped_lock lock(mutex_);
   for (cl_uint index = 0; index < launch.argument_count; ++index) {
@@ -64,7 +48,7 @@ void Kernel::enqueue(cl_command_queue queue, const backend::Launch& launch) {
   }
 
   const std::array<std::size_t, 3> group{launch.group[0], launch.group[1], launch.group[2]};
-  const bool shifted = (launch.offset[0] | launch.offset[1] | launch.offset[2]) != 0;
+  const bool shifted = plugin::has_offset(launch);
   const cl_int status = api.clEnqueueNDRangeKernel(queue, kernel_.get(), launch.dimensions,
                                                    shifted ? launch.offset : nullptr, launch.global,
                                                    group.data(), 0, nullptr, nullptr);

@@ -18,7 +18,6 @@ class Kernel final : public backend::Kernel {
   void enqueue(cl_command_queue queue, const backend::Launch& launch);
 
  private:
-  void check_nvidia_offset(const backend::Launch& launch) const;
   void set_argument(cl_uint index, std::size_t bytes, const void* value) const;
 
   const Program& program_;

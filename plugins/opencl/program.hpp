@@ -2,14 +2,14 @@
 
 #include <kiln/backend/interfaces.hpp>
 
-#include "cache.hpp"
+#include "binary.hpp"
 #include "device.hpp"
 
 namespace kiln::opencl {
 
 class Program final : public backend::Program {
  public:
-  Program(const Device& device, const Image& image);
+  Program(const Device& device, const StoredBinary& stored);
 
   [[nodiscard]] const Device& device() const { return device_; }
   [[nodiscard]] cl_program get() const { return program_.get(); }

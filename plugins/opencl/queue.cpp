@@ -1,6 +1,7 @@
 #include "queue.hpp"
 
 #include "buffer.hpp"
+#include "driver_faults/workarounds.hpp"
 #include "event.hpp"
 #include "kernel.hpp"
 
@@ -10,24 +11,21 @@ void Queue::launch(const backend::Launch& launch) {
   backend::from_handle<Kernel>(launch.kernel).enqueue(queue_.get(), launch);
 }
 
-// A GPU's driver stages ordinary memory on a thread of its own unless the call blocks, which costs
-// up to a tenth of the bandwidth.
-cl_bool Queue::should_block(const void* host, std::uint64_t bytes) const {
-  return bytes >= 1 << 20 && device_.facts().info.is_gpu() && !device_.is_pinned(host) ? CL_TRUE
-                                                                                       : CL_FALSE;
-}
-
 void Queue::write(backend::Buffer& to, std::uint64_t offset, const void* from,
                   std::uint64_t bytes) {
-  check_wait(api.clEnqueueWriteBuffer(queue_.get(), memory_of(to), should_block(from, bytes),
-                                      offset, bytes, from, 0, nullptr, nullptr),
+  // A GPU's driver stages ordinary memory on a thread of its own unless the call blocks, which
+  // costs up to a tenth of the bandwidth.
+  const bool blocks =
+      bytes >= 1 << 20 && device_.physical().info.is_gpu() && !device_.is_pinned(from);
+  check_wait(api.clEnqueueWriteBuffer(queue_.get(), memory_of(to), blocks, offset, bytes, from, 0,
+                                      nullptr, nullptr),
              "clEnqueueWriteBuffer");
 }
 
 void Queue::read(backend::Buffer& from, std::uint64_t offset, void* to, std::uint64_t bytes) {
-  // However small, a read into ordinary memory blocks: NVIDIA takes a later write's bytes at once.
-  check_wait(api.clEnqueueReadBuffer(queue_.get(), memory_of(from), should_block(to, UINT64_MAX),
-                                     offset, bytes, to, 0, nullptr, nullptr),
+  const bool blocks = workaround::reads_must_block(device_.physical()) && !device_.is_pinned(to);
+  check_wait(api.clEnqueueReadBuffer(queue_.get(), memory_of(from), blocks, offset, bytes, to, 0,
+                                     nullptr, nullptr),
              "clEnqueueReadBuffer");
 }
 
@@ -40,9 +38,7 @@ void Queue::copy(backend::Buffer& from, std::uint64_t from_offset, backend::Buff
 
 void Queue::fill(backend::Buffer& to, std::uint64_t offset, std::uint64_t bytes,
                  std::uint32_t pattern, std::uint32_t width) {
-  // Drivers count a fill's elements in 32 bits. NVIDIA's counts its offset so too, and then fills
-  // the wrong place, so each later window of the buffer is reached through a sub-buffer.
-  constexpr std::uint64_t window_bytes = 1U << 30;
+  constexpr std::uint64_t window_bytes = workaround::fill_window_bytes;
   for (const std::uint64_t end = offset + bytes; offset < end;) {
     const std::uint64_t start = offset / window_bytes * window_bytes;
     const std::uint64_t stop = std::min(end, start + window_bytes);

@@ -26,8 +26,6 @@ class Queue final : public backend::Queue {
   void flush() override;
 
  private:
-  [[nodiscard]] cl_bool should_block(const void* host, std::uint64_t bytes) const;
-
   Device& device_;
   Unique<cl_command_queue> queue_;
 };

@@ -2,10 +2,12 @@
 
 #include <span>
 
+#include "driver_faults/workarounds.hpp"
+
 namespace kiln::opencl {
 namespace {
 
-std::vector<std::string> device_macros(const DeviceFacts& device) {
+std::vector<std::string> device_macros(const PhysicalDevice& device) {
   std::vector<std::string> features{"define=__ENDIAN_LITTLE__=1"};
   const std::string version = query_text(api.clGetDeviceInfo, device.id, CL_DEVICE_VERSION);
   if (version.size() >= 10) {  // "OpenCL 3.0 ..."
@@ -52,7 +54,7 @@ Parameter driver_parameter(cl_kernel kernel, cl_uint index) {
   return parameter;
 }
 
-backend::KernelInfo driver_kernel(const DeviceFacts& device, cl_program program,
+backend::KernelInfo driver_kernel(const PhysicalDevice& device, cl_program program,
                                   const std::string& name) {
   const auto kernel = create("clCreateKernel", api.clCreateKernel, program, name.c_str());
   backend::KernelInfo info{.name = name, .symbol = name};
@@ -63,10 +65,7 @@ backend::KernelInfo driver_kernel(const DeviceFacts& device, cl_program program,
   std::ranges::copy(query<std::array<std::size_t, 3>>(api.clGetKernelWorkGroupInfo, kernel.get(),
                                                       device.id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE),
                     info.required_group_size.begin());
-  info.local_memory = query<cl_ulong>(api.clGetKernelWorkGroupInfo, kernel.get(), device.id,
-                                      CL_KERNEL_LOCAL_MEM_SIZE);
-  // NVIDIA's driver counts a few bytes of its own.
-  if (device.nvidia) info.local_memory -= info.local_memory % 16;
+  info.local_memory = workaround::local_memory(device, kernel.get());
   return info;
 }
 
@@ -78,7 +77,7 @@ bool agree(const Parameter& driver, const Parameter& declared) {
 
 }  // namespace
 
-std::vector<backend::KernelInfo> declared_kernels(const DeviceFacts& device,
+std::vector<backend::KernelInfo> declared_kernels(const PhysicalDevice& device,
                                                   const backend::Snapshot& snapshot) {
   try {
     return plugin::compile_opencl_c(snapshot, "reflection", device_macros(device)).kernels;
@@ -90,7 +89,7 @@ std::vector<backend::KernelInfo> declared_kernels(const DeviceFacts& device,
   }
 }
 
-std::vector<backend::KernelInfo> reflect(const DeviceFacts& device, cl_program program,
+std::vector<backend::KernelInfo> reflect(const PhysicalDevice& device, cl_program program,
                                          const std::vector<backend::KernelInfo>& declared) {
   std::vector<backend::KernelInfo> kernels;
   if (query<std::size_t>(api.clGetProgramInfo, program, CL_PROGRAM_NUM_KERNELS) == 0)

@@ -10,11 +10,11 @@ namespace kiln::opencl {
 
 /// The kernels as kiln-clc reads them with this device's macros. Empty if it is not installed or
 /// does not know a vendor's extension; throws for what Kiln supports on no backend.
-std::vector<backend::KernelInfo> declared_kernels(const DeviceFacts& device,
+std::vector<backend::KernelInfo> declared_kernels(const PhysicalDevice& device,
                                                   const backend::Snapshot& snapshot);
 
 /// The kernels of a built program, with exact types from `declared` where the two agree.
-std::vector<backend::KernelInfo> reflect(const DeviceFacts& device, cl_program program,
+std::vector<backend::KernelInfo> reflect(const PhysicalDevice& device, cl_program program,
                                          const std::vector<backend::KernelInfo>& declared);
 
 }  // namespace kiln::opencl

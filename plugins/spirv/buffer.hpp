@@ -6,7 +6,7 @@
 #include <optional>
 #include <shared_mutex>
 
-#include "context.hpp"
+#include "vulkan/context.hpp"
 
 namespace kiln::spirv {
 

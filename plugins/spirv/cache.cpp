@@ -9,7 +9,7 @@
 
 #include "compiler.hpp"
 #include "device.hpp"
-#include "image.hpp"
+#include "format/binary.hpp"
 
 namespace kiln::spirv {
 namespace {
@@ -48,7 +48,7 @@ std::uint32_t Cache::rank(std::string_view device_target, std::string_view binar
   }
 }
 
-void Cache::check(std::string_view image) const { Image::decode(image); }
+void Cache::check(std::string_view binary) const { StoredBinary::decode(binary); }
 
 StoredPipeline::StoredPipeline(const Context& context, std::string_view identity)
     : context_(context),

@@ -3,7 +3,7 @@
 #include <kiln/backend/interfaces.hpp>
 #include <string>
 
-#include "context.hpp"
+#include "vulkan/context.hpp"
 
 namespace kiln::spirv {
 
@@ -14,7 +14,7 @@ class Cache final : public backend::Cache {
                                       std::string_view language) const override;
   [[nodiscard]] std::uint32_t rank(std::string_view device_target,
                                    std::string_view binary_target) const override;
-  void check(std::string_view image) const override;
+  void check(std::string_view binary) const override;
 };
 
 /// The driver's data for one pipeline, as an entry of its own: a pipeline depends on sizes that

@@ -75,16 +75,16 @@ backend::Binary compile_opencl_c(const backend::Snapshot& snapshot, const Target
   const std::string_view first_driver = portable ? other_driver : target.driver;
   backend::Binary binary = translate(first_driver);
   warming.wait();
-  Image image{{compile_variant(binary, first_driver, target, snapshot.debug)}};
+  StoredBinary stored{{compile_variant(binary, first_driver, target, snapshot.debug)}};
   // Workarounds cost speed, so portable code holds a variant for each driver that needs any.
   for (const std::string_view driver : {lavapipe_driver, nvidia_driver}) {
     if (!portable) break;
     const backend::Binary shaders = translate(driver);
     if (shaders == binary) continue;
-    image.variants.push_back(compile_variant(shaders, driver, target, snapshot.debug));
+    stored.variants.push_back(compile_variant(shaders, driver, target, snapshot.debug));
   }
 
-  binary.image = image.encode();
+  binary.image = stored.encode();
   for (std::uint32_t index = 0; index < binary.kernels.size(); ++index) {
     backend::KernelInfo& kernel = binary.kernels[index];
     kernel.symbol = "main";

@@ -3,8 +3,8 @@
 #include <kiln/backend/binary.hpp>
 #include <kiln/backend/snapshot.hpp>
 
-#include "compiler/module_compiler.hpp"
-#include "target.hpp"
+#include "format/target.hpp"
+#include "shader_compiler/module_compiler.hpp"
 
 namespace kiln::spirv {
 

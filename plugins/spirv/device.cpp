@@ -14,8 +14,8 @@ std::unique_ptr<backend::Queue> Device::create_queue() {
   return std::make_unique<Queue>(context_, pinned_);
 }
 
-std::unique_ptr<backend::Program> Device::load(std::string_view image) {
-  return std::make_unique<Program>(*this, image);
+std::unique_ptr<backend::Program> Device::load(std::string_view binary) {
+  return std::make_unique<Program>(*this, binary);
 }
 
 std::unique_ptr<backend::Queue> Device::begin_recording() {

@@ -3,7 +3,7 @@
 #include <kiln/backend/interfaces.hpp>
 
 #include "buffer.hpp"
-#include "context.hpp"
+#include "vulkan/context.hpp"
 
 namespace kiln::spirv {
 
@@ -13,7 +13,7 @@ class Device final : public backend::Device {
 
   std::unique_ptr<backend::Buffer> allocate(std::uint64_t bytes) override;
   std::unique_ptr<backend::Queue> create_queue() override;
-  std::unique_ptr<backend::Program> load(std::string_view image) override;
+  std::unique_ptr<backend::Program> load(std::string_view binary) override;
   std::unique_ptr<backend::Queue> begin_recording() override;
   void* allocate_host(std::uint64_t bytes) override { return pinned_.allocate(context_, bytes); }
   void free_host(void* memory) override { pinned_.free(memory); }

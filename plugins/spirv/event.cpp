@@ -4,6 +4,8 @@
 #include <cmath>
 #include <thread>
 
+#include "vulkan/driver_faults.hpp"
+
 namespace kiln::spirv {
 namespace {
 
@@ -24,8 +26,8 @@ bool Timeline::has_reached(std::uint64_t value) {
   const Api& api = context_.api;
   std::uint64_t now = 0;
   const VkResult result = api.vkGetSemaphoreCounterValue(api.device, handle(), &now);
-  // A driver may wake its waiters on a lost device by signalling the largest value.
-  api.check_device(now == UINT64_MAX ? VK_ERROR_DEVICE_LOST : result, "vkGetSemaphoreCounterValue");
+  api.check_device(workaround::signals_lost_device(now) ? VK_ERROR_DEVICE_LOST : result,
+                   "vkGetSemaphoreCounterValue");
   known_ = now;
   return now >= value;
 }
@@ -45,7 +47,7 @@ void Timeline::wait(std::uint64_t value) {
                                    .pValues = &value};
     const Api& api = context_.api;
     const VkResult result = api.vkWaitSemaphores(
-        api.device, &info, std::chrono::nanoseconds(HardwareQueue::check_interval).count());
+        api.device, &info, std::chrono::nanoseconds(workaround::alive_check_interval).count());
     api.check_device(result, "vkWaitSemaphores");
     if (result == VK_TIMEOUT) context_.compute_queue().check_alive();
   }

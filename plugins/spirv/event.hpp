@@ -6,8 +6,8 @@
 #include <memory>
 #include <mutex>
 
-#include "context.hpp"
-#include "loop_watch.hpp"
+#include "commands/loop_watch.hpp"
+#include "vulkan/context.hpp"
 
 namespace kiln::spirv {
 

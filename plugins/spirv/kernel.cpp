@@ -16,7 +16,7 @@ Kernel::Kernel(const Context& context, const Program& program, const backend::Ke
   if (layout_.module >= modules ||
       (layout_.split_module != absent && layout_.split_module >= modules) ||
       layout_.slots.size() != info.parameters.size()) {
-    throw Error(ErrorCode::bad_format, "a stored kernel does not match its SPIR-V image");
+    throw Error(ErrorCode::bad_format, "a stored kernel does not match its SPIR-V binary");
   }
 }
 

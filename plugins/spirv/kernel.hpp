@@ -4,8 +4,8 @@
 #include <kiln/backend/interfaces.hpp>
 #include <mutex>
 
-#include "image.hpp"
-#include "pipeline.hpp"
+#include "format/binary.hpp"
+#include "vulkan/pipeline.hpp"
 
 namespace kiln::spirv {
 

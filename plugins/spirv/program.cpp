@@ -9,9 +9,9 @@
 
 namespace kiln::spirv {
 
-Program::Program(Device& device, std::string_view image) : context_(device.context()) {
+Program::Program(Device& device, std::string_view binary) : context_(device.context()) {
   const Target& target = context_.physical.target;
-  std::vector<Variant> variants = Image::decode(image).variants;
+  std::vector<Variant> variants = StoredBinary::decode(binary).variants;
   const auto own = std::ranges::find(variants, target.driver, &Variant::driver);
   Variant& variant = own != variants.end() ? *own : variants.front();
   for (const std::string& feature : variant.needs) {

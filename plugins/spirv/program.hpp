@@ -3,7 +3,7 @@
 #include <kiln/backend/interfaces.hpp>
 
 #include "buffer.hpp"
-#include "image.hpp"
+#include "format/binary.hpp"
 
 namespace kiln::spirv {
 
@@ -12,7 +12,7 @@ class Device;
 class Program final : public backend::Program {
  public:
   /// Throws `ErrorCode::unsupported` if the code needs a feature that the device lacks.
-  Program(Device& device, std::string_view image);
+  Program(Device& device, std::string_view binary);
 
   std::unique_ptr<backend::Kernel> create_kernel(const backend::KernelInfo& info) override;
 

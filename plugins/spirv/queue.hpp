@@ -5,7 +5,7 @@
 #include <functional>
 #include <optional>
 
-#include "encoder.hpp"
+#include "commands/encoder.hpp"
 #include "event.hpp"
 
 namespace kiln::spirv {
@@ -53,8 +53,7 @@ class Queue final : public Encoder {
   /// Moves the status words of a recording that has just been replayed into this queue's watch.
   void collect(const LoopWatch& recorded);
   /// Whether a submission with no command belongs on the transfer queue: on the other, it would
-  /// hold
-  /// up every queue's kernels until the last transfer ends.
+  /// hold up every queue's kernels until the last transfer ends.
   [[nodiscard]] bool follows_transfer() const {
     return !has_commands() && last_hardware_ != nullptr &&
            last_hardware_ == context_.transfer_queue();

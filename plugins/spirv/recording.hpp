@@ -1,6 +1,6 @@
 #pragma once
 
-#include "encoder.hpp"
+#include "commands/encoder.hpp"
 
 namespace kiln::spirv {
 

@@ -51,21 +51,23 @@ BundleItems find_bundled(const BundleItems& items, std::string_view name,
                           describe_program(name, defines), fmt::join(held, ", ")));
 }
 
-/// Best first.
-std::vector<const BundledBinary*> suitable_binaries(const BundleItems& items,
-                                                    const DeviceState& device) {
-  std::multimap<std::uint32_t, const BundledBinary*, std::greater<>> ranked;
+struct SuitableBinary {
+  const BundledBinary& bundled;
+  std::string_view language;
+};
+/// By rank, best first.
+using SuitableBinaries = std::multimap<std::uint32_t, SuitableBinary, std::greater<>>;
+
+SuitableBinaries suitable_binaries(const BundleItems& items, const DeviceState& device) {
+  SuitableBinaries ranked;
   for (const auto& item : items) {
     for (const BundledBinary& bundled : item->binaries) {
       if (bundled.backend != device.plugin().name()) continue;
       const std::uint32_t rank = device.plugin().rank(device.info().target, bundled.target);
-      if (rank > 0) ranked.emplace(rank, &bundled);
+      if (rank > 0) ranked.emplace(rank, SuitableBinary{bundled, item->snapshot.language});
     }
   }
-  std::vector<const BundledBinary*> binaries;
-  binaries.reserve(ranked.size());
-  for (const auto& [rank, bundled] : ranked) binaries.push_back(bundled);
-  return binaries;
+  return ranked;
 }
 
 Program build_bundled_source(const BundleItems& items, const Device& device,
@@ -98,17 +100,19 @@ Program build_bundled(const BundleItems& items, const Device& device, TraceSpan&
   DeviceState& state = *built.device;
   state.plugin().check_process();
   std::string refusal;
-  for (const BundledBinary* bundled : suitable_binaries(items, state)) {
+  for (const auto& ranked : suitable_binaries(items, state)) {
+    const SuitableBinary& suitable = ranked.second;
+    const BundledBinary& bundled = suitable.bundled;
     try {
-      built.loaded = state.programs().find_or_load(bundled->digest, [&] {
-        state.plugin().check_stored(bundled->binary.image);
+      built.loaded = state.programs().find_or_load(bundled.digest, [&] {
+        state.plugin().check_stored(bundled.binary.image);
         built.origin = Origin::bundle;
-        return load_binary(state, bundled->binary);
+        return load_binary(state, bundled.binary, suitable.language);
       });
       break;
     } catch (const Error& error) {
       if (error.code() == ErrorCode::device_lost) throw;
-      refusal = fmt::format(", which rejects the binary for {}: {}", bundled->target, error.what());
+      refusal = fmt::format(", which rejects the binary for {}: {}", bundled.target, error.what());
     }
   }
   if (built.loaded == nullptr) return build_bundled_source(items, device, refusal, span);

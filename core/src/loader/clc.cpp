@@ -53,6 +53,13 @@ backend::Binary clc_answer(const ProcessResult& result, const std::string& name,
   if (result.end == End::signalled) {
     throw failure(fmt::format("crashed ({})", ::strsignal(result.code)));
   }
+  if (result.code == 2) {
+    throw Error(
+        ErrorCode::unsupported,
+        fmt::format("'{}' does not understand what the plugin asks for '{}'; a plugin for a "
+                    "later Kiln needs that Kiln's compiler:\n{}",
+                    clc_path().string(), name, result.err));
+  }
   const bool refused = result.code == 1 || (result.end == End::unknown && result.out.empty());
   if (refused && !result.err.empty()) throw Error(ErrorCode::build_failed, result.err);
   if (result.code != 0) throw failure(fmt::format("crashed (exit status {})", result.code));

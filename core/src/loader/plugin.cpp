@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <boost/dll/shared_library.hpp>
-#include <cstring>
 #include <kiln/backend/convert.hpp>
 #include <kiln/backend/file_identity.hpp>
 
@@ -91,8 +90,7 @@ kiln_abi_plugin read_plugin_table(const std::filesystem::path& file) {
                                     "{}; rebuild it against this Kiln's SDK",
                                     theirs->abi_major, KILN_ABI_MAJOR));
   }
-  kiln_abi_plugin table{};
-  std::memcpy(&table, theirs, std::min(theirs->size, sizeof table));
+  const kiln_abi_plugin table = backend::known_fields(*theirs);
   if (const char* entry = first_missing_entry(table)) {
     refuse_plugin(file, fmt::format("its table lacks the entry {}", entry));
   }
@@ -145,6 +143,9 @@ backend::Binary Plugin::compile(kiln_abi_device* device, std::string_view target
   check(backend::with_abi(snapshot, [&](const kiln_abi_snapshot* abi) {
     return table_.compile(handle_, device, to_abi(target), abi, &sink);
   }));
+  for (const backend::KernelInfo& kernel : binary.kernels) {
+    backend::check_parameter_kinds(kernel, "Kiln");
+  }
   std::ranges::sort(binary.kernels, {}, &backend::KernelInfo::name);
   const auto twin = std::ranges::adjacent_find(binary.kernels, {}, &backend::KernelInfo::name);
   if (twin != binary.kernels.end()) {

@@ -1,8 +1,10 @@
 /* The plugin ABI: all that passes between libkiln and a backend. Valid C99.
  *
  * Versions. Every struct that starts with `size` (its own sizeof) grows only at the end, which
- * raises the minor version. A reader looks at no field beyond `size`. The other structs never
- * change. A plugin loads into any core of the same major version, older or newer.
+ * raises the minor version. A reader looks at no field beyond `size` (see KILN_ABI_HAS) and takes
+ * those to be zero, so a new field's zero means what its absence did. The other structs never
+ * change. A plugin loads into any core of the same major version, older or newer; a core that does
+ * not know the kind of a parameter refuses the program that has it.
  *
  * Memory. Every pointer is borrowed for the length of the call, unless its comment says otherwise.
  * Each side frees only what it allocated. No exception may cross.
@@ -32,6 +34,10 @@ extern "C" {
 
 #define KILN_ABI_MAJOR 1
 #define KILN_ABI_MINOR 0
+
+/* Whether the other side's struct, at `pointer`, is long enough to have that field. */
+#define KILN_ABI_HAS(pointer, field) \
+  ((size_t)((const char*)(&(pointer)->field + 1) - (const char*)(pointer)) <= (pointer)->size)
 
 typedef int32_t kiln_abi_status;
 enum {
@@ -157,7 +163,7 @@ typedef struct kiln_abi_parameter {
 typedef struct kiln_abi_kernel_info {
   size_t size;
   kiln_abi_text name;   /* What users call it; unique in its program. */
-  kiln_abi_text symbol; /* What the image calls it. */
+  kiln_abi_text symbol; /* What the binary calls it. */
   kiln_abi_text data;   /* The plugin's own. */
   const kiln_abi_parameter* const* parameters;
   size_t parameter_count;
@@ -165,7 +171,8 @@ typedef struct kiln_abi_kernel_info {
   uint64_t local_memory;           /* Bytes that the kernel declares. */
 } kiln_abi_kernel_info;
 
-/* Receives the result of a compile: one image and log, and the kernels in any order. */
+/* Receives the result of a compile: one image and log, and the kernels in any order. In this table
+ * an image is a program's code, in a form of the plugin's own. */
 typedef struct kiln_abi_binary_sink {
   size_t size;
   void* context;

@@ -13,7 +13,7 @@ namespace kiln::backend {
 /// What a compiler learnt of one kernel. The core stores it and hands it back at load.
 struct KernelInfo {
   std::string name;    ///< What users call it; unique in its program.
-  std::string symbol;  ///< What the image calls it.
+  std::string symbol;  ///< What the code calls it.
   std::vector<Parameter> parameters;
   std::array<std::uint32_t, 3> required_group_size{};  ///< Zeros if the launch chooses.
   std::uint64_t local_memory = 0;  ///< Bytes of group-local memory that the kernel declares.
@@ -24,7 +24,7 @@ struct KernelInfo {
 
 /// The whole result of a compile: all that a cache hit must give back.
 struct Binary {
-  std::string image;  ///< The plugin's own; the core never reads it.
+  std::string image;  ///< The code, in a form of the plugin's own; the core never reads it.
   std::string log;
   std::vector<KernelInfo> kernels;
 

@@ -3,6 +3,8 @@
 #include <kiln/backend/abi.h>
 
 #include <algorithm>
+#include <cstddef>
+#include <cstring>
 #include <kiln/backend/binary.hpp>
 #include <kiln/backend/snapshot.hpp>
 #include <kiln/device_info.hpp>
@@ -15,6 +17,32 @@
 // Conversions between the C++ types and the ABI's structs, used on both sides of the boundary.
 // A struct made here borrows from the object that it was made from.
 namespace kiln::backend {
+
+/// The size that a struct had in version 1.0, which is where the last of those fields ends.
+template <class Struct>
+extern const std::size_t first_size;
+#define KILN_FIRST_SIZE(Struct, last) \
+  template <>                         \
+  inline constexpr std::size_t first_size<Struct> = offsetof(Struct, last) + sizeof(Struct::last)
+KILN_FIRST_SIZE(kiln_abi_device_info, local_memory);
+KILN_FIRST_SIZE(kiln_abi_parameter, bytes);
+KILN_FIRST_SIZE(kiln_abi_kernel_info, local_memory);
+KILN_FIRST_SIZE(kiln_abi_snapshot, debug);
+KILN_FIRST_SIZE(kiln_abi_launch, local_memory);
+KILN_FIRST_SIZE(kiln_abi_host, compile_opencl_c);
+KILN_FIRST_SIZE(kiln_abi_plugin, device_save);
+#undef KILN_FIRST_SIZE
+
+/// The other side's struct as this side declares it: fields beyond its `size` are zero. Cores of
+/// version 1.0 ran plugins that left `size` at 0, so that stands for the size of 1.0.
+template <class Struct>
+Struct known_fields(const Struct& theirs) {
+  Struct ours{};
+  std::memcpy(&ours, &theirs,
+              std::min(theirs.size != 0 ? theirs.size : first_size<Struct>, sizeof ours));
+  ours.size = sizeof ours;
+  return ours;
+}
 
 inline kiln_abi_text to_abi(std::string_view text) { return {text.data(), text.size()}; }
 inline std::string_view from_abi(kiln_abi_text text) { return {text.data, text.length}; }
@@ -64,7 +92,8 @@ auto with_abi(const Snapshot& snapshot, const Use& use) {
   return use(&abi);
 }
 
-inline Snapshot from_abi(const kiln_abi_snapshot& abi) {
+inline Snapshot from_abi(const kiln_abi_snapshot& theirs) {
+  const kiln_abi_snapshot abi = known_fields(theirs);
   return {std::string(from_abi(abi.language)),
           std::string(from_abi(abi.name)),
           std::string(from_abi(abi.text)),
@@ -94,15 +123,18 @@ auto with_abi(const KernelInfo& kernel, const Use& use) {
   return use(&abi);
 }
 
-/// A kind or scalar from a later minor version reads as opaque or as a struct.
-inline Parameter from_abi(const kiln_abi_parameter& abi) {
+/// A scalar from a later minor version reads as a struct of its size. A kind keeps its number, for
+/// `check_parameter_kinds`.
+inline Parameter from_abi(const kiln_abi_parameter& theirs) {
+  const kiln_abi_parameter abi = known_fields(theirs);
   return {std::string(from_abi(abi.name)), std::string(from_abi(abi.type_name)),
-          static_cast<ParameterKind>(std::min<std::uint32_t>(abi.kind, KILN_ABI_PARAMETER_OPAQUE)),
+          static_cast<ParameterKind>(abi.kind),
           abi.scalar < scalars.size() ? Type{static_cast<Scalar>(abi.scalar), abi.lanes, abi.bytes}
                                       : Type::structure(abi.bytes)};
 }
 
-inline KernelInfo from_abi(const kiln_abi_kernel_info& abi) {
+inline KernelInfo from_abi(const kiln_abi_kernel_info& theirs) {
+  const kiln_abi_kernel_info abi = known_fields(theirs);
   KernelInfo kernel{.name = std::string(from_abi(abi.name)),
                     .symbol = std::string(from_abi(abi.symbol)),
                     .required_group_size = std::to_array(abi.required_group_size),
@@ -112,6 +144,20 @@ inline KernelInfo from_abi(const kiln_abi_kernel_info& abi) {
     kernel.parameters.push_back(from_abi(*abi.parameters[i]));
   }
   return kernel;
+}
+
+/// Throws `ErrorCode::unsupported` for a kind from a later minor version, whose arguments this side
+/// could neither check nor pass. `reader` is what is too old for it.
+inline void check_parameter_kinds(const KernelInfo& kernel, const std::string& reader) {
+  const auto unknown = std::ranges::find_if(kernel.parameters, [](const Parameter& parameter) {
+    return parameter.kind > ParameterKind::opaque;
+  });
+  if (unknown == kernel.parameters.end()) return;
+  throw Error(ErrorCode::unsupported,
+              "parameter " + std::to_string(unknown - kernel.parameters.begin()) + " (" +
+                  unknown->type_name + " " + unknown->name + ") of kernel '" + kernel.name +
+                  "' is of kind " + std::to_string(static_cast<std::uint32_t>(unknown->kind)) +
+                  ", which " + reader + " does not know; upgrade " + reader);
 }
 
 inline kiln_abi_binary_sink sink_into(Binary& binary) {
@@ -168,7 +214,8 @@ inline std::vector<std::string> split(std::string_view text, char separator) {
   return parts;
 }
 
-inline DeviceInfo from_abi(const kiln_abi_device_info& abi) {
+inline DeviceInfo from_abi(const kiln_abi_device_info& theirs) {
+  const kiln_abi_device_info abi = known_fields(theirs);
   return {.name = std::string(from_abi(abi.name)),
           .driver = std::string(from_abi(abi.driver)),
           .uuid = std::string(from_abi(abi.uuid)),

@@ -45,7 +45,7 @@ class Kernel : public Object {
   [[nodiscard]] virtual std::string code() const { return {}; }
 };
 
-/// An image loaded on one device.
+/// A binary loaded on one device.
 class Program : public Object {
  public:
   /// Called once for each kernel that `Backend::compile` reported, right after loading.
@@ -112,8 +112,8 @@ class Device : public Object {
   /// Throws `ErrorCode::out_of_memory` when full; the core then empties its pool and tries again.
   virtual std::unique_ptr<Buffer> allocate(std::uint64_t bytes) = 0;
   virtual std::unique_ptr<Queue> create_queue() = 0;
-  /// If this throws on a cached image, the core compiles again.
-  virtual std::unique_ptr<Program> load(std::string_view image) = 0;
+  /// Takes a `Binary::image`. If this throws on a cached one, the core compiles again.
+  virtual std::unique_ptr<Program> load(std::string_view binary) = 0;
 
   /// A queue that captures launches, copies and fills instead of running them.
   virtual std::unique_ptr<Queue> begin_recording() { return nullptr; }
@@ -143,8 +143,8 @@ class Cache : public Object {
   /// How well a binary built for one target suits a device: 0 for not at all, more for better.
   [[nodiscard]] virtual std::uint32_t rank(std::string_view device_target,
                                            std::string_view binary_target) const = 0;
-  /// Throws unless a stored image, whose checksum was right, may be handed to the driver.
-  virtual void check(std::string_view image) const = 0;
+  /// Throws unless a stored `Binary::image`, whose checksum was right, may be handed to the driver.
+  virtual void check(std::string_view binary) const = 0;
 };
 
 /// One for each plugin and process. Its constructor should not touch the driver: `compile` may be

@@ -15,6 +15,15 @@
 // The contract between `kiln-clc` and a plugin that runs what it compiles.
 //
 // A plugin names one output and lists the device's features, each `NAME` or `NAME=VALUE`.
+// `kiln-clc` refuses an output, a version, a feature or a value that it does not know.
+//
+// Versions. What is written here for a version never changes, and `kiln-clc` serves every version
+// up to `opencl_c_version`. A plugin asks for the one that it was written for, as `OUTPUT@VERSION`;
+// a bare `OUTPUT` is version 1. A new version is for code that is launched differently. A new
+// feature needs none, since only the plugins that list it get what it brings.
+//
+// For every output:
+//   buffer_alignment=16   each buffer argument starts at a multiple of this
 //
 // Output "reflection": kernels and their parameters, no code.
 //   define=NAME[=VALUE]   a macro that the device's own compiler predefines
@@ -36,14 +45,16 @@
 //   local_memory=32768    bytes of shared memory
 //   driver=NAME           `lavapipe` or `nvidia`: work round that driver's faults
 //   Specialisation constants 0 to 2 are the group size, and constant 4 is their product.
-//   Constant 3 is the bytes of shared memory, a
-//   positive multiple of 16: `KernelInfo::local_memory`, then the `__local` parameters. Push
-//   constants are `GridArguments`, the address of a 32-bit status word, the address of the
+//   Constant 3 is the bytes of shared memory, a positive multiple of 16 that holds `LocalLayout`.
+//   Push constants are `GridArguments`, the address of a 32-bit status word, the address of the
 //   program's `ConstantData` (`Binary::image`, if not empty), and the argument block or, if that
 //   does not fit, its address. The last two addresses are multiples of 16.
 //   GLSL cannot give one float control for two widths, so the plugin adds the execution modes
 //   `SignedZeroInfNanPreserve`, `RoundingModeRTE` and `DenormPreserve`, where the device has them.
 namespace kiln::backend {
+
+/// The latest version of this contract.
+inline constexpr std::uint32_t opencl_c_version = 1;
 
 /// Tells a kernel what CUDA and Vulkan do not: the global offset, and its place in a launch that
 /// was split to fit the API's grid limits.
@@ -69,6 +80,23 @@ inline constexpr std::uint32_t status_loop_cut_short = 1;
 constexpr std::uint64_t align_up(std::uint64_t value, std::uint64_t alignment) {
   return (value + alignment - 1) / alignment * alignment;
 }
+
+/// A launch's local memory: the kernel's own arrays, then each `__local` argument in order.
+class LocalLayout {
+ public:
+  explicit constexpr LocalLayout(std::uint64_t own_bytes) : size_(own_bytes) {}
+
+  /// Returns the argument's offset.
+  constexpr std::uint64_t add(std::uint64_t bytes) {
+    const std::uint64_t offset = align_up(size_, local_alignment);
+    size_ = offset + bytes;
+    return offset;
+  }
+  [[nodiscard]] constexpr std::uint64_t size() const { return size_; }
+
+ private:
+  std::uint64_t size_;
+};
 
 /// Where each argument lies in the argument block of a GLSL kernel. A buffer is a 64-bit address,
 /// and a `__local` parameter a 32-bit offset into shared memory.
@@ -105,9 +133,9 @@ struct ConstantData {
     return out.take();
   }
 
-  /// Throws `ErrorCode::bad_format` unless `image` came from `encode`.
-  static ConstantData decode(std::string_view image) {
-    WireReader in(image);
+  /// Throws `ErrorCode::bad_format` unless `encoded` came from `encode`.
+  static ConstantData decode(std::string_view encoded) {
+    WireReader in(encoded);
     ConstantData data;
     data.bytes = in.bytes();
     for (std::uint64_t count = in.count(); count > 0; --count) {

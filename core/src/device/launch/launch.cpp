@@ -28,17 +28,22 @@ void check_local_memory(const detail::KernelState& kernel, const kiln_abi_launch
   const auto capped = [](std::uint64_t bytes) {
     return std::min<std::uint64_t>(bytes, 1ULL << 48);
   };
-  std::uint64_t total = kernel.info.local_memory + capped(launch.local_memory);
+  if (launch.local_memory != 0 && !kernel.launch_sized_array) [[unlikely]] {
+    refuse_launch(
+        kernel,
+        "Range::local_memory sizes the `extern __shared__` array of CUDA C++ or PTX; "
+        "OpenCL C takes local memory as kiln::local arguments, and a shader declares its own");
+  }
+  backend::LocalLayout layout(kernel.info.local_memory + capped(launch.local_memory));
   for (const kiln_abi_argument& argument : std::span(launch.arguments, launch.argument_count)) {
-    if (argument.kind != KILN_ABI_PARAMETER_LOCAL) continue;
-    total = backend::align_up(total, backend::local_alignment) + capped(argument.bytes);
+    if (argument.kind == KILN_ABI_PARAMETER_LOCAL) layout.add(capped(argument.bytes));
   }
   const DeviceInfo& device = kernel.device->info();
-  if (total <= device.local_memory) return;
+  if (layout.size() <= device.local_memory) return;
   refuse_launch(kernel, fmt::format("it needs {} bytes of local memory, {} of them for its own "
                                     "arrays, and {} ({}) has {}; use smaller tiles",
-                                    total, kernel.info.local_memory, device.selector, device.name,
-                                    device.local_memory));
+                                    layout.size(), kernel.info.local_memory, device.selector,
+                                    device.name, device.local_memory));
 }
 
 template <class Use>

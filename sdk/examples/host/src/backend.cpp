@@ -18,8 +18,8 @@ class Device : public kiln::backend::Device {
   std::unique_ptr<kiln::backend::Queue> create_queue() override {
     return std::make_unique<Queue>();
   }
-  std::unique_ptr<kiln::backend::Program> load(std::string_view image) override {
-    return std::make_unique<Program>(image);
+  std::unique_ptr<kiln::backend::Program> load(std::string_view binary) override {
+    return std::make_unique<Program>(binary);
   }
 };
 

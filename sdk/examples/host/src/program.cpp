@@ -6,9 +6,9 @@
 
 namespace host {
 
-Program::Program(std::string_view image) : library_(nullptr, ::dlclose) {
+Program::Program(std::string_view binary) : library_(nullptr, ::dlclose) {
   const ScratchFolder folder;
-  library_.reset(::dlopen(folder.write("program.so", image).c_str(), RTLD_NOW | RTLD_LOCAL));
+  library_.reset(::dlopen(folder.write("program.so", binary).c_str(), RTLD_NOW | RTLD_LOCAL));
   void* list = library_ ? ::dlsym(library_.get(), "host_kernels") : nullptr;
   if (list == nullptr) throw kiln::Error(kiln::ErrorCode::build_failed, ::dlerror());
   kernels_ = *static_cast<const KernelRow**>(list);

@@ -19,7 +19,7 @@ class Kernel : public kiln::backend::Kernel {
 /// A loaded shared object.
 class Program : public kiln::backend::Program {
  public:
-  explicit Program(std::string_view image);
+  explicit Program(std::string_view binary);
 
   [[nodiscard]] const KernelRow* first_kernel() const { return kernels_; }
   std::unique_ptr<kiln::backend::Kernel> create_kernel(

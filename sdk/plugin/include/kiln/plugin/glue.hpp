@@ -71,16 +71,18 @@ inline void add_build_entries(kiln_abi_plugin& table) {
       *rank = cache.rank(from_abi(device_target), from_abi(binary_target));
     });
   };
-  table.cache_check = [](auto* self, auto image) {
-    return with_cache(self, [&](const backend::Cache& cache) { cache.check(from_abi(image)); });
+  table.cache_check = [](auto* self, auto binary) {
+    return with_cache(self, [&](const backend::Cache& cache) { cache.check(from_abi(binary)); });
   };
-  table.program_load = [](auto* device, auto image, auto** out) {
-    return guard([&] { return release(object(device).load(from_abi(image)), out); });
+  table.program_load = [](auto* device, auto binary, auto** out) {
+    return guard([&] { return release(object(device).load(from_abi(binary)), out); });
   };
   table.program_destroy = destroy;
   table.kernel_create = [](auto* program, const auto* info, auto** out, auto* max_group_size) {
     return guard([&] {
-      std::unique_ptr<backend::Kernel> kernel = object(program).create_kernel(from_abi(*info));
+      const backend::KernelInfo described = from_abi(*info);
+      backend::check_parameter_kinds(described, "this plugin");
+      std::unique_ptr<backend::Kernel> kernel = object(program).create_kernel(described);
       if (kernel) *max_group_size = kernel->max_group_size();
       return release(std::move(kernel), out);
     });
@@ -129,7 +131,11 @@ inline void add_queue_entries(kiln_abi_plugin& table) {
   };
   table.queue_destroy = destroy;
   table.queue_launch = [](auto* queue, const auto* launch) {
-    return guard([&] { object(queue).launch(*launch); });
+    return guard([&] {
+      if (launch->size >= sizeof *launch) [[likely]]
+        return object(queue).launch(*launch);
+      object(queue).launch(backend::known_fields(*launch));
+    });
   };
   table.queue_write = [](auto* queue, auto* to, auto offset, const void* from, auto bytes) {
     return guard([&] { object(queue).write(object(to), offset, from, bytes); });
@@ -221,7 +227,8 @@ template <class BackendClass>
 kiln_abi_plugin make_table() {
   kiln_abi_plugin table{sizeof table, KILN_ABI_MAJOR, KILN_ABI_MINOR};
   table.start = [](const kiln_abi_host* services, kiln_abi_backend** out) {
-    host = services;
+    static const kiln_abi_host known = backend::known_fields(*services);
+    host = &known;
     return guard([&] { return release(std::make_unique<BackendClass>(), out); });
   };
   add_build_entries(table);

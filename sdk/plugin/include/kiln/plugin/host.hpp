@@ -40,14 +40,19 @@ inline void store_put(std::string_view key, std::string_view bytes) noexcept {
   detail::host->store_put(backend::to_abi(key), backend::to_abi(bytes));
 }
 
-/// Runs `kiln-clc`; kiln/backend/opencl_c.hpp describes `output` and `features`. Throws
-/// `ErrorCode::build_failed` with the log, or `ErrorCode::unavailable` if it is not installed.
+/// Runs `kiln-clc`; kiln/backend/opencl_c.hpp describes `output`, `features` and each `version`.
+/// Throws `ErrorCode::build_failed` with the log, `ErrorCode::unavailable` if it is not installed,
+/// or `ErrorCode::unsupported` if it does not understand the request.
 inline backend::Binary compile_opencl_c(const backend::Snapshot& snapshot, std::string_view output,
-                                        const std::vector<std::string>& features) {
+                                        const std::vector<std::string>& features,
+                                        std::uint32_t version = 1) {
+  // The first kiln-clc knows only bare names, and so serves version 1 and refuses the rest.
+  const std::string wanted =
+      std::string(output) + (version == 1 ? "" : "@" + std::to_string(version));
   backend::Binary binary;
   const kiln_abi_binary_sink sink = backend::sink_into(binary);
   const kiln_abi_status status = backend::with_abi(snapshot, [&](const kiln_abi_snapshot* abi) {
-    return detail::host->compile_opencl_c(abi, backend::to_abi(output),
+    return detail::host->compile_opencl_c(abi, backend::to_abi(wanted),
                                           backend::TextList(features).get(), &sink);
   });
   if (status == KILN_ABI_OK) return binary;

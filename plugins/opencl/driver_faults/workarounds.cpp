@@ -1,0 +1,36 @@
+#include "workarounds.hpp"
+
+#include <cstdlib>
+#include <kiln/plugin/launch.hpp>
+
+namespace kiln::opencl::workaround {
+
+cl_int count_platforms(cl_uint& count) {
+  char* const listed = std::getenv("OCL_ICD_FILENAMES");
+  const std::string whole = listed != nullptr ? listed : "";
+  const cl_int status = api.clGetPlatformIDs(0, nullptr, &count);
+  if (listed != nullptr && whole != listed) std::ranges::copy(whole, listed);
+  return status;
+}
+
+std::uint32_t max_group_size(const PhysicalDevice& device, cl_kernel kernel) {
+  if (device.nvidia) return device.info.max_group_size;
+  return query<std::size_t>(api.clGetKernelWorkGroupInfo, kernel, device.id,
+                            CL_KERNEL_WORK_GROUP_SIZE);
+}
+
+std::uint64_t local_memory(const PhysicalDevice& device, cl_kernel kernel) {
+  const auto bytes =
+      query<cl_ulong>(api.clGetKernelWorkGroupInfo, kernel, device.id, CL_KERNEL_LOCAL_MEM_SIZE);
+  return device.nvidia ? bytes - bytes % 16 : bytes;
+}
+
+void check_offset(const PhysicalDevice& device, const std::string& kernel,
+                  const backend::Launch& launch) {
+  if (!device.nvidia || std::ranges::max(launch.offset) <= INT32_MAX) return;
+  plugin::refuse_launch(ErrorCode::unsupported, kernel,
+                        "NVIDIA's OpenCL takes no global offset above 2^31 - 1; pass it as an "
+                        "argument, or use the cuda backend");
+}
+
+}  // namespace kiln::opencl::workaround

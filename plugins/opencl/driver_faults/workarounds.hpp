@@ -1,0 +1,36 @@
+#pragma once
+
+#include <kiln/backend/interfaces.hpp>
+
+#include "../device_info.hpp"
+
+// Where OpenCL drivers depart from the specification. Each names the versions that were seen to,
+// and applies to the others too.
+namespace kiln::opencl::workaround {
+
+/// NVIDIA 580 reports a kernel's illegal access with this status of its own.
+inline constexpr cl_int nvidia_illegal_access = -9999;
+
+/// Drivers count a fill's elements in 32 bits. NVIDIA 580 counts its offset so too, and then fills
+/// the wrong place. So a fill goes through a sub-buffer for each window of this size.
+inline constexpr std::uint64_t fill_window_bytes = 1U << 30;
+
+/// `clGetPlatformIDs` for the count. CUDA 13.0's loader cuts `OCL_ICD_FILENAMES` at its first
+/// colon, in place, and child processes then lose drivers.
+cl_int count_platforms(cl_uint& count);
+
+/// NVIDIA 580 reports 256 for every kernel, yet runs any group whose registers fit.
+std::uint32_t max_group_size(const PhysicalDevice& device, cl_kernel kernel);
+
+/// NVIDIA 580 counts a few bytes of its own among a kernel's local memory.
+std::uint64_t local_memory(const PhysicalDevice& device, cl_kernel kernel);
+
+/// NVIDIA 580 keeps 32 bits of a global offset, and says nothing. Throws for a larger one.
+void check_offset(const PhysicalDevice& device, const std::string& kernel,
+                  const backend::Launch& launch);
+
+/// NVIDIA 580 takes the bytes of a write from ordinary memory at once, before an earlier read into
+/// that memory has run. So such a read must block, however small.
+inline bool reads_must_block(const PhysicalDevice& device) { return device.info.is_gpu(); }
+
+}  // namespace kiln::opencl::workaround

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <kiln/backend/interfaces.hpp>
+#include <kiln/plugin/grid.hpp>
+#include <vector>
+
+#include "buffer.hpp"
+#include "commands/loop_watch.hpp"
+#include "kernel.hpp"
+
+namespace kiln::spirv {
+
+/// One command buffer, with a pool of its own so that it needs no lock.
+class CommandBuffer {
+ public:
+  CommandBuffer(const Api& api, std::uint32_t queue_family);
+
+  /// Forgets what it held, and starts recording.
+  VkCommandBuffer begin(VkCommandBufferUsageFlags usage);
+  [[nodiscard]] VkCommandBuffer handle() const { return handle_; }
+
+ private:
+  const Api* api_;
+
+  Owned<VkCommandPool> pool_;
+  VkCommandBuffer handle_ = VK_NULL_HANDLE;
+};
+
+void encode_copy(const Api& api, VkCommandBuffer commands, Location from, Location to,
+                 std::uint64_t bytes);
+
+/// What queues and recordings share: writes commands into a command buffer, each behind a barrier
+/// that shows it the writes of all before it.
+class Encoder : public backend::Queue {
+ public:
+  void launch(const backend::Launch& launch) final;
+  void copy(backend::Buffer& from, std::uint64_t from_offset, backend::Buffer& to,
+            std::uint64_t to_offset, std::uint64_t bytes) final;
+  void fill(backend::Buffer& to, std::uint64_t offset, std::uint64_t bytes, std::uint32_t pattern,
+            std::uint32_t width) final;
+
+ protected:
+  static constexpr VkPipelineStageFlags compute_stage = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
+  static constexpr VkPipelineStageFlags transfer_stage = VK_PIPELINE_STAGE_TRANSFER_BIT;
+  static constexpr VkPipelineStageFlags both_stages = compute_stage | transfer_stage;
+
+  /// A command of this size starts at once on an idle queue, so that it overlaps the host's work.
+  static constexpr std::uint64_t large_command = 1 << 20;
+
+  explicit Encoder(Context& context);
+
+  /// Begins a command buffer.
+  virtual VkCommandBuffer open() = 0;
+  /// Device memory that is the next launch's alone while it runs.
+  virtual const Buffer& argument_buffer(std::uint64_t bytes) = 0;
+  /// Follows each whole command. `size` is its work-items, or the words that it writes.
+  virtual void encoded(std::uint64_t size) = 0;
+
+  [[nodiscard]] bool is_open() const { return commands_ != VK_NULL_HANDLE; }
+  VkCommandBuffer commands() { return is_open() ? commands_ : commands_ = open(); }
+  /// The command buffer, ready for a command at `stages`.
+  VkCommandBuffer after_barrier(VkPipelineStageFlags stages, bool reads_uniforms = false);
+  /// Ends the command buffer.
+  void close();
+  /// Gives up the status words of the launches so far; null if there are none.
+  std::unique_ptr<LoopWatch> take_watch() { return std::move(watch_); }
+
+  void copy_bytes(Location from, Location to, std::uint64_t bytes);
+  /// Offset and size are multiples of 4, and the size is at most `max_inline_bytes`.
+  void write_inline(Location to, const void* from, std::uint64_t bytes);
+  /// Says that a recording runs before the next command.
+  void follow_recording() { last_stages_ = both_stages; }
+
+  Context& context_;
+  const Api& api_;
+
+ private:
+  void launch_opencl_c(Kernel& kernel, const backend::Launch& launch);
+  void launch_shader(Kernel& kernel, const backend::Launch& launch);
+  /// Copies the start of the range, as far as whole groups reach, and returns how far that is.
+  std::uint64_t copy_by_kernel(VkDeviceAddress from, VkDeviceAddress to, std::uint64_t bytes);
+  void bind(const Pipeline& pipeline);
+  LoopWatch& loop_watch();
+
+  plugin::GroupCounts grid_limit_;
+  VkCommandBuffer commands_ = VK_NULL_HANDLE;
+  VkPipeline bound_ = VK_NULL_HANDLE;
+  VkPipelineStageFlags last_stages_ = both_stages;
+  std::unique_ptr<LoopWatch> watch_;
+  std::vector<std::byte> large_block_;  ///< Arguments that do not fit the push constants.
+};
+
+}  // namespace kiln::spirv

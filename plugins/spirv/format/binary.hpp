@@ -1,0 +1,85 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <kiln/plugin/binary_format.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "format/target.hpp"
+
+// What this plugin keeps in `Binary::image` and `KernelInfo::data`, and so in cache entries and
+// bundles. The fields are those of kiln/backend/wire.hpp, in the order declared here, and the
+// version of `StoredBinary::format` covers both. Decoding throws `ErrorCode::bad_format`.
+namespace kiln::spirv {
+
+inline constexpr std::uint32_t absent = UINT32_MAX;
+
+/// One SPIR-V module.
+using Words = std::vector<std::uint32_t>;
+
+std::string_view bytes_of(const Words& words);
+/// Throws `ErrorCode::bad_format` unless `bytes` starts as a SPIR-V module does.
+Words words_of(std::string_view bytes);
+
+/// A program's code for one driver.
+struct Variant {
+  std::string driver;
+  Features needs;
+  std::string constants;  ///< An encoded `backend::ConstantData`, or empty.
+  std::vector<Words> modules;
+};
+
+struct StoredBinary {
+  static constexpr plugin::BinaryFormat format{"SPIR-V", 1};
+
+  /// The first is for every driver that has none of its own.
+  std::vector<Variant> variants;
+
+  [[nodiscard]] std::string encode() const;
+  static StoredBinary decode(std::string_view bytes);
+};
+
+enum class Place : std::uint32_t { block, storage_binding, uniform_binding };
+
+/// Where one argument goes.
+struct Slot {
+  Place place = Place::block;
+  std::uint32_t position = 0;  ///< A binding of set 0, or an offset in the argument block.
+  std::uint32_t bytes = 0;     ///< Its size in the block, or the least that a bound buffer holds.
+};
+
+enum class Convention : std::uint32_t {
+  shader,             ///< The argument block is the push constants.
+  opencl_c,           ///< See kiln/backend/opencl_c.hpp.
+  opencl_c_indirect,  ///< The same, with the argument block in a buffer.
+};
+
+/// Tells the parts of a split shader launch their place. It is a uniform buffer at `grid_binding`.
+struct ShaderGrid {
+  alignas(16) std::array<std::uint32_t, 3> first_id;
+  alignas(16) std::array<std::uint32_t, 3> first_group;
+  alignas(16) std::array<std::uint32_t, 3> groups;
+};
+
+/// How to launch one kernel.
+struct KernelLayout {
+  Convention convention = Convention::shader;
+  std::uint32_t module = 0;
+  std::uint32_t split_module = absent;  ///< A shader's twin that reads `ShaderGrid`.
+  std::uint32_t grid_binding = 0;
+  std::uint32_t status_binding = absent;  ///< Of a shader with loops, in its lavapipe variant.
+  std::uint32_t block_size = 0;
+  /// The specialisation constant for each axis of the group size, where that is not fixed.
+  std::array<std::uint32_t, 3> group_constants{absent, absent, absent};
+  std::array<std::uint32_t, 3> fixed_group{};
+  std::vector<Slot> slots;  ///< One for each parameter.
+
+  [[nodiscard]] std::uint32_t descriptor_count() const;
+  [[nodiscard]] std::uint32_t push_constant_size() const;
+  [[nodiscard]] std::string encode() const;
+  static KernelLayout decode(std::string_view bytes);
+};
+
+}  // namespace kiln::spirv

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string_view>
+
+#include "format/target.hpp"
+
+// What the plugin does differently for some drivers. Each names the versions that were seen to need
+// it, and applies to the others too. Faults in drivers' compilers are kiln-clc's to work round.
+namespace kiln::spirv::workaround {
+
+/// lavapipe 22.3 ends loops once a work-item has run about 65,535 iterations, and says nothing.
+/// Its kernels report that to a `LoopWatch`.
+constexpr bool cuts_loops(std::string_view driver) { return driver == lavapipe_driver; }
+
+/// NVIDIA 580 gives `vkCmdCopyBuffer` to a copy engine, which is far slower than the memory.
+constexpr bool copies_by_kernel(std::string_view driver) { return driver == nvidia_driver; }
+
+/// After a kernel's fault, NVIDIA 580 lets every wait run on, and tells only a submission. So a
+/// wait submits an empty batch this often.
+inline constexpr std::chrono::milliseconds alive_check_interval{100};
+
+/// Any driver may wake its waiters on a lost device by signalling the largest value.
+constexpr bool signals_lost_device(std::uint64_t value) { return value == UINT64_MAX; }
+
+/// Any driver may count a transfer's bytes in 32 bits, so none is longer than this.
+inline constexpr std::uint64_t largest_transfer = 1 << 30;
+
+}  // namespace kiln::spirv::workaround

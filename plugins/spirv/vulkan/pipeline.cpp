@@ -1,0 +1,109 @@
+#include "vulkan/pipeline.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "cache.hpp"
+
+namespace kiln::spirv {
+namespace {
+
+constexpr std::uint32_t local_memory_constant = 3;
+constexpr std::uint32_t group_items_constant = 4;
+
+/// Values for the specialisation constants, by ID.
+class Specialisation {
+ public:
+  Specialisation(const KernelLayout& layout, const Shape& shape) {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      if (layout.group_constants[axis] != absent)
+        set(layout.group_constants[axis], shape.group[axis]);
+    }
+    if (layout.convention == Convention::shader) return;
+    set(local_memory_constant, shape.local_memory);
+    set(group_items_constant, shape.group[0] * shape.group[1] * shape.group[2]);
+  }
+
+  [[nodiscard]] VkSpecializationInfo info() const {
+    return {static_cast<std::uint32_t>(entries_.size()), entries_.data(), bytes_of(values_).size(),
+            values_.data()};
+  }
+
+ private:
+  void set(std::uint32_t id, std::uint32_t value) {
+    // Two axes may share a constant.
+    if (std::ranges::count(entries_, id, &VkSpecializationMapEntry::constantID) != 0) return;
+    entries_.push_back({id, static_cast<std::uint32_t>(bytes_of(values_).size()), sizeof value});
+    values_.push_back(value);
+  }
+
+  std::vector<VkSpecializationMapEntry> entries_;
+  Words values_;
+};
+
+}  // namespace
+
+Pipeline::Pipeline(const Context& context, const Words& module, const std::string& entry,
+                   const KernelLayout& layout, const Shape& shape) {
+  const Api& api = context.api;
+  create_layouts(context, layout, shape.split);
+  const VkShaderModuleCreateInfo code{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                      .codeSize = bytes_of(module).size(),
+                                      .pCode = module.data()};
+  const Owned<VkShaderModule> shader = KILN_VULKAN_CREATE(api, ShaderModule, code);
+  const Specialisation constants(layout, shape);
+  const VkSpecializationInfo specialisation = constants.info();
+  const VkComputePipelineCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+      .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                .module = shader.get(),
+                .pName = entry.c_str(),
+                .pSpecializationInfo = &specialisation},
+      .layout = layout_.get()};
+
+  const StoredPipeline stored(
+      context, fmt::format("{} {} {}\n{}", entry, fmt::join(shape.group, " "), shape.local_memory,
+                           bytes_of(module)));
+  VkPipeline pipeline = VK_NULL_HANDLE;
+  check(api.vkCreateComputePipelines(api.device, stored.cache(), 1, &info, nullptr, &pipeline),
+        "vkCreateComputePipelines");
+  pipeline_ = {api.device, pipeline, api.vkDestroyPipeline};
+  stored.save();
+}
+
+void Pipeline::create_layouts(const Context& context, const KernelLayout& layout, bool split) {
+  const Api& api = context.api;
+  std::vector<VkDescriptorSetLayoutBinding> bindings;
+  const auto bind = [&](std::uint32_t binding, Place place) {
+    bindings.push_back({binding, descriptor_type(place), 1, VK_SHADER_STAGE_COMPUTE_BIT});
+  };
+  for (const Slot& slot : layout.slots) {
+    if (slot.place != Place::block) bind(slot.position, slot.place);
+  }
+  if (split) bind(layout.grid_binding, Place::uniform_binding);
+  if (context.cuts_loops && layout.status_binding != absent) {
+    bind(layout.status_binding, Place::storage_binding);
+  }
+  if (!bindings.empty()) {
+    const VkDescriptorSetLayoutCreateInfo info{
+        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+        .flags = VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR,
+        .bindingCount = static_cast<std::uint32_t>(bindings.size()),
+        .pBindings = bindings.data()};
+    descriptors_ = KILN_VULKAN_CREATE(api, DescriptorSetLayout, info);
+  }
+
+  VkDescriptorSetLayout set = descriptors_.get();
+  const VkPushConstantRange pushed{VK_SHADER_STAGE_COMPUTE_BIT, 0, layout.push_constant_size()};
+  const VkPipelineLayoutCreateInfo info{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                        .setLayoutCount = bindings.empty() ? 0U : 1U,
+                                        .pSetLayouts = &set,
+                                        .pushConstantRangeCount = pushed.size == 0 ? 0U : 1U,
+                                        .pPushConstantRanges = &pushed};
+  layout_ = KILN_VULKAN_CREATE(api, PipelineLayout, info);
+}
+
+}  // namespace kiln::spirv
