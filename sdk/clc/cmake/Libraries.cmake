@@ -23,8 +23,7 @@ kiln_@name@_end:
   .popsection
 )");
 ]])
-  set_source_files_properties(${source} TARGET_DIRECTORY kiln-clc
-                              PROPERTIES OBJECT_DEPENDS ${file} SKIP_UNITY_BUILD_INCLUSION ON)
+  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS ${file} SKIP_UNITY_BUILD_INCLUSION ON)
   target_sources(kiln-clc PRIVATE ${source})
   target_include_directories(kiln-clc PRIVATE ${root})
 endfunction()
@@ -40,8 +39,5 @@ function(kiln_clc_library name source)
             -I ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../lib ${ARGN}
             -MD -MF ${bitcode}.d -emit-llvm -c ${source} -o ${bitcode}
     DEPENDS ${source} DEPFILE ${bitcode}.d COMMENT "Compiling the ${name} built-ins" VERBATIM)
-  # The rule above is visible only in this folder, and kiln-clc may belong to another.
-  add_custom_target(kiln-clc-${name} DEPENDS ${bitcode})
-  add_dependencies(kiln-clc kiln-clc-${name})
   kiln_clc_embed(${name} ${bitcode})
 endfunction()

@@ -2,7 +2,7 @@
 
 #include "frontend/frontend.hpp"
 #include "passes/passes.hpp"
-#include "target.hpp"
+#include "targets/target.hpp"
 
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
@@ -16,7 +16,7 @@ namespace {
 Target choose_target(const Request& request) {
   if (request.output == "reflection") return reflection_target(request);
   if (request.output == "ptx") return ptx_target(request);
-  if (request.output == "glsl") return glsl_target(request);
+  if (request.output == "glsl") return vulkan_target(request);
   throw std::invalid_argument("--output must be reflection, ptx or glsl");
 }
 

@@ -12,7 +12,8 @@ namespace {
 constexpr const char* usage = R"(Usage: kiln-clc --output=reflection|ptx|glsl [OPTION]... [FILE]
 
 Compiles OpenCL C, from FILE or standard input, for a Kiln plugin. Applications never need to run
-it themselves.
+it themselves. kiln/backend/opencl_c.hpp lists the features, and the versions that an output may
+name, as in ptx@1.
 
   --feature=NAME[=VALUE]  something that the device has, such as sm=90
   --option=OPTION         an OpenCL build option, such as -cl-fast-relaxed-math

@@ -1,6 +1,9 @@
 #include "request.hpp"
 
+#include <kiln/backend/opencl_c.hpp>
+
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <sstream>
 
@@ -19,9 +22,65 @@ void add_option_words(const std::string& text, std::vector<std::string>& options
   for (std::string word; words >> word;) options.push_back(word);
 }
 
+enum class Takes { nothing, text };
+
+struct KnownFeature {
+  std::string_view name;
+  Takes takes;
+};
+
+/// Those of kiln/backend/opencl_c.hpp.
+constexpr auto known_features = std::to_array<KnownFeature>({
+    {"buffer_alignment", Takes::text},
+    {"define", Takes::text},
+    {"extension", Takes::text},
+    {"sm", Takes::text},
+    {"libdevice", Takes::text},
+    {"subgroup_size", Takes::text},
+    {"push_constants", Takes::text},
+    {"local_memory", Takes::text},
+    {"driver", Takes::text},
+    {"fp64", Takes::nothing},
+    {"int64_atomics", Takes::nothing},
+    {"shared_int64_atomics", Takes::nothing},
+    {"float_atomics", Takes::nothing},
+    {"double_atomics", Takes::nothing},
+    {"explicit_layout", Takes::nothing},
+});
+
+/// Takes the version off `OUTPUT@VERSION`.
+std::string output_without_version(const std::string& output) {
+  const std::size_t mark = output.find('@');
+  if (mark == std::string::npos) return output;
+  const std::string version = output.substr(mark + 1);
+  for (std::uint32_t known = 1; known <= backend::opencl_c_version; ++known) {
+    if (version == std::to_string(known)) return output.substr(0, mark);
+  }
+  throw std::invalid_argument("version '" + version +
+                              "' of the contract with plugins is unknown; the latest is " +
+                              std::to_string(backend::opencl_c_version));
+}
+
 }  // namespace
 
-void Features::add(std::string_view feature) { features_.push_back(split_at_equals(feature)); }
+void Features::add(std::string_view feature) {
+  auto [name, value] = split_at_equals(feature);
+  const auto* const row = std::ranges::find(known_features, name, &KnownFeature::name);
+  if (row == known_features.end()) {
+    std::string names;
+    for (const KnownFeature& known : known_features) names.append(" ").append(known.name);
+    throw std::invalid_argument("the feature '" + name + "' is unknown; there are:" + names);
+  }
+  // `fp64=1` says what `fp64` does, but `fp64=0` would be taken for its opposite.
+  if (row->takes == Takes::nothing && !value.empty() && value != "1") {
+    throw std::invalid_argument("the feature '" + name +
+                                "' takes no value; leave it out if the device lacks it");
+  }
+  if (row->takes == Takes::text && value.empty()) {
+    throw std::invalid_argument("the feature '" + name + "' needs a value");
+  }
+  features_.emplace_back(std::move(name), std::move(value));
+}
 
 std::vector<std::string> Features::all(std::string_view name) const {
   std::vector<std::string> values;
@@ -61,7 +120,7 @@ Request parse_command_line(std::span<const std::string_view> arguments) {
   for (const std::string_view argument : arguments) {
     const auto [flag, value] = split_at_equals(argument);
     if (flag == "--output") {
-      request.output = value;
+      request.output = output_without_version(value);
     } else if (flag == "--name") {
       request.name = value;
     } else if (flag == "--feature") {

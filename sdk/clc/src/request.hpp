@@ -18,7 +18,7 @@ class BuildError : public std::runtime_error {
 /// What a plugin says of its device; `kiln/backend/opencl_c.hpp` lists the names.
 class Features {
  public:
-  /// Takes `NAME` or `NAME=VALUE`.
+  /// Takes `NAME` or `NAME=VALUE`. Throws `std::invalid_argument` for what it does not understand.
   void add(std::string_view feature);
 
   [[nodiscard]] bool has(std::string_view name) const { return !all(name).empty(); }

@@ -43,7 +43,7 @@
 //   subgroup_size=32      sub-group arithmetic and shuffles, at that size
 //   push_constants=128    bytes of push constants
 //   local_memory=32768    bytes of shared memory
-//   driver=NAME           `lavapipe` or `nvidia`: work round that driver's faults
+//   driver=NAME           `lavapipe` or `nvidia`: work round that driver's faults; or `other`
 //   Specialisation constants 0 to 2 are the group size, and constant 4 is their product.
 //   Constant 3 is the bytes of shared memory, a positive multiple of 16 that holds `LocalLayout`.
 //   Push constants are `GridArguments`, the address of a 32-bit status word, the address of the

@@ -1,5 +1,5 @@
 // The primitives and single instructions of NVIDIA's GPUs.
-#include "primitives.h"
+#include "common/primitives.h"
 
 #include "common/group.h"
 #include "common/words.h"

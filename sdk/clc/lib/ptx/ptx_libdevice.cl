@@ -1,5 +1,5 @@
 // NVIDIA's maths library, for the functions in which it meets OpenCL's bounds and special cases.
-#include "primitives.h"
+#include "common/primitives.h"
 
 #include "common/types.h"
 

@@ -1,5 +1,5 @@
 // Instructions that came with compute capability 8.0.
-#include "primitives.h"
+#include "common/primitives.h"
 
 #include "warp.h"
 

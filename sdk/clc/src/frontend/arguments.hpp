@@ -1,6 +1,6 @@
 #pragma once
 
-#include "target.hpp"
+#include "targets/target.hpp"
 
 namespace kiln::clc {
 

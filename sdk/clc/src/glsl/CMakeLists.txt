@@ -1,5 +1,0 @@
-kiln_clc_embed(glsl_prelude ${CMAKE_CURRENT_SOURCE_DIR}/prelude.glsl)
-kiln_clc_library(vulkan lib/vulkan.cl)
-foreach(variant lavapipe nvidia)
-  kiln_clc_library(vulkan_${variant} lib/${variant}.cl)
-endforeach()

@@ -1,0 +1,73 @@
+#include "targets/target.hpp"
+
+#include "embedded/ptx.hpp"
+#include "embedded/ptx_approximate.hpp"
+#include "embedded/ptx_libdevice.hpp"
+#include "embedded/ptx_sm80.hpp"
+#include "embedded/relaxed.hpp"
+#include "passes/optimise.hpp"
+#include "targets/ptx/passes.hpp"
+
+#include <llvm/Support/MemoryBuffer.h>
+
+namespace kiln::clc {
+namespace {
+
+Library read_libdevice(const std::string& path) {
+  static std::unique_ptr<llvm::MemoryBuffer> contents;
+  auto file = llvm::MemoryBuffer::getFile(path);
+  if (!file) {
+    throw BuildError("error: cannot read NVIDIA's maths library '" + path +
+                     "': " + file.getError().message() + "\n");
+  }
+  contents = std::move(*file);
+  return contents->getBuffer();
+}
+
+std::vector<Library> ptx_libraries(const Request& request, std::uint64_t sm) {
+  std::vector<Library> libraries;
+  if (request.relaxed_math()) libraries.push_back(embedded::relaxed());
+  if (!request.has_option("-cl-fp32-correctly-rounded-divide-sqrt")) {
+    libraries.push_back(embedded::ptx_approximate());
+  }
+  if (sm >= 80) libraries.push_back(embedded::ptx_sm80());
+  libraries.push_back(embedded::ptx());
+  if (request.features.has("libdevice")) {
+    libraries.push_back(embedded::ptx_libdevice());
+    libraries.push_back(read_libdevice(request.features.text("libdevice")));
+  }
+  return libraries;
+}
+
+}  // namespace
+
+Target ptx_target(const Request& request) {
+  constexpr unsigned warp_size = 32;
+  Target target{
+      .extensions = core_extensions(),
+      .macros = {"KILN_CUDA", "KILN_ATOMIC_ADD_FLOAT", "KILN_ATOMIC_ADD_DOUBLE", "FP_FAST_FMA",
+                 "FP_FAST_FMAF"},
+      .name = "CUDA",
+      .has_printf = true,
+      .has_assembly = true,
+      .constant_is_global = true,
+      .libraries = ptx_libraries(request, request.features.number("sm", 70)),
+      .passes = {{"lower-printf", ptx::lower_printf},
+                 {"build-entries", ptx::build_entries},
+                 {"shorten-pointers", ptx::shorten_pointers},
+                 {"optimise", optimise},
+                 {"batch-loops", batch_loops},
+                 {"choose-shuffle-masks", ptx::choose_shuffle_masks},
+                 {"place-local-arrays", ptx::place_local_arrays},
+                 {"relax-divisions", ptx::relax_divisions},
+                 {"stream-accesses", ptx::stream_accesses},
+                 {"pack-byte-stores", ptx::pack_byte_stores},
+                 {"write-ptx", ptx::write_ptx}},
+  };
+  target.extensions.insert(target.extensions.end(), {"cl_khr_fp64", "cl_khr_int64_base_atomics",
+                                                     "cl_khr_int64_extended_atomics"});
+  add_sub_groups(target, warp_size);
+  return target;
+}
+
+}  // namespace kiln::clc

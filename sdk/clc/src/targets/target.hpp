@@ -1,0 +1,55 @@
+#pragma once
+
+#include "program.hpp"
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kiln::clc {
+
+struct Pass {
+  std::string_view name;  ///< For `--stop-after`.
+  void (*run)(Program&);
+};
+
+/// The bitcode of a library of built-ins, which must outlive the compilation.
+using Library = std::string_view;
+
+/// All that differs between outputs.
+///
+/// The front end runs first, then the passes in `passes/passes.hpp`, then the target's own. Those
+/// start from kernels with everything inlined but not yet optimised, in which the only calls are to
+/// LLVM intrinsics, to the primitives in `lib/common/primitives.h`, and to whatever else the
+/// target's libraries leave undefined.
+struct Target {
+  /// OpenCL extensions; each is also a macro.
+  std::vector<std::string> extensions;
+  /// Further macros, each `NAME` or `NAME=VALUE`. `KILN_ATOMIC_ADD_FLOAT` and
+  /// `KILN_ATOMIC_ADD_DOUBLE` also declare `kiln_atomic_add`.
+  std::vector<std::string> macros;
+  /// What messages call the target: "printf is not supported on Vulkan".
+  std::string_view name;
+  bool has_printf = false;
+  bool has_assembly = false;
+  /// Whether `__constant` pointers and data are in `global_space`.
+  bool constant_is_global = false;
+
+  /// Searched in order for each built-in, before `lib/common` and libclc; the first definition
+  /// wins, in calls between built-ins too. A library that defines an element-wise built-in for
+  /// scalars thereby defines it for vectors.
+  std::vector<Library> libraries;
+  /// In order. They optimise the module, and the last writes the code into `Program::binary`.
+  std::vector<Pass> passes;
+};
+
+/// The extensions that every target with code has: 32-bit atomics and byte stores.
+std::vector<std::string> core_extensions();
+/// Adds the extensions and macros that tell a kernel of sub-groups.
+void add_sub_groups(Target& target, unsigned size);
+
+Target reflection_target(const Request& request);
+Target ptx_target(const Request& request);
+Target vulkan_target(const Request& request);
+
+}  // namespace kiln::clc

@@ -1,0 +1,24 @@
+#include "targets/vulkan/device.hpp"
+#include "targets/vulkan/driver_faults/workarounds.hpp"
+#include "targets/vulkan/operations.hpp"
+
+namespace kiln::clc::vulkan {
+
+using namespace llvm;
+
+// Whatever the float controls say, lavapipe 22.3 takes `x + 0` to be x and `x * 0` and `0 / x` to
+// be 0, and leaves `x / 0` undefined.
+void hide_zeros(Program& program) {
+  if (Device(program.request).driver != Driver::lavapipe) return;
+  for (Instruction* user : all(program.module)) {
+    if (isa<FCmpInst>(user)) continue;
+    for (Use& operand : user->operands()) {
+      const auto* constant = dyn_cast<ConstantFP>(operand);
+      if (constant == nullptr || !constant->isNullValue()) continue;
+      Builder builder(start_of(*user->getFunction()));
+      operand = emit(builder, Op::opaque_zero, operand->getType());
+    }
+  }
+}
+
+}  // namespace kiln::clc::vulkan

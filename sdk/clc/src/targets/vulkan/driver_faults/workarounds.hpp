@@ -1,0 +1,35 @@
+#pragma once
+
+#include "targets/vulkan/ir.hpp"
+
+// What is done for faults in drivers' compilers, one file each. A file names the versions that were
+// seen to need it, and applies to the others too. Built-ins that avoid a fault are in
+// lib/vulkan/driver_faults.
+namespace kiln::clc::vulkan {
+
+/// On lavapipe, makes the operands of integer atomics the results of integer operations.
+void retype_atomic_operands(Program& program);
+
+/// On lavapipe, computes `fma` and the rounding of doubles from sums and products.
+void emulate_rounding(Program& program);
+
+/// On lavapipe, computes the constant 0.0 at run time.
+void hide_zeros(Program& program);
+
+/// On lavapipe, orders signed 64-bit integers by unsigned comparisons.
+void unsign_comparisons(Program& program);
+
+/// On lavapipe, keeps the values that a work-item had when it left a loop.
+void guard_loop_results(Program& program);
+
+/// On lavapipe, makes each kernel report a loop that the driver ended early.
+void detect_cut_loops(Program& program);
+
+/// The value at which an unsigned operation saturates, in a form that NVIDIA does not recognise.
+llvm::Value* hide_saturation_limit(Builder& builder, llvm::Value* limit);
+
+/// lavapipe 22.3 silently ignores conditions that nest over 80 deep, and built-ins add a few of
+/// their own.
+inline constexpr unsigned deepest_nesting = 64;
+
+}  // namespace kiln::clc::vulkan

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "program.hpp"
+
+// Passes that replace what Vulkan lacks with plainer LLVM IR, until only branches and scalars of up
+// to 64 bits are left. All throw `BuildError` for what they cannot translate.
+namespace kiln::clc::vulkan {
+
+/// Clang writes a null pointer as a cast from the private one; on Vulkan all are zero.
+void fold_null_pointers(Program& program);
+
+/// Drops lifetime marks, assumptions and the like.
+void remove_hints(Program& program);
+
+/// Rejects types and atomics that the device lacks.
+void check_features(Program& program);
+
+/// Turns `memcpy`, `memmove` and `memset` into loads and stores.
+void expand_copies(Program& program);
+
+/// Turns integer and floating-point operations that GLSL lacks, or gets wrong, into simpler ones.
+void expand_operations(Program& program);
+
+/// Replaces struct and array values with their members.
+void split_aggregates(Program& program);
+
+/// Makes every pointer that is loaded or stored a 64-bit integer, and splits pointer vectors.
+void store_pointers_as_integers(Program& program);
+
+/// Turns atomics that the device lacks into compare-and-swap loops.
+void expand_atomics(Program& program);
+
+/// Replaces vectors with their lanes, except for the result of a load.
+void split_vectors(Program& program);
+
+/// Replaces integers of over 64 bits, which the optimiser invents, with 32-bit limbs.
+void split_wide_integers(Program& program);
+
+/// Joins multiplications and additions where the build options allow it.
+void fuse_multiply_add(Program& program);
+
+}  // namespace kiln::clc::vulkan

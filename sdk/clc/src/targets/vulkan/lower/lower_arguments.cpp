@@ -1,0 +1,94 @@
+#include "targets/vulkan/argument_layout.hpp"
+#include "targets/vulkan/lower/passes.hpp"
+#include "targets/vulkan/memory.hpp"
+#include "targets/vulkan/operations.hpp"
+
+namespace kiln::clc::vulkan {
+
+using namespace llvm;
+
+namespace {
+
+/// Reads a kernel's argument block, from push constants or from the buffer that it spilt into.
+class ArgumentReader {
+ public:
+  ArgumentReader(Program& program, const backend::KernelInfo& kernel)
+      : function_(program.function(kernel)),
+        builder_(start_of(function_)),
+        layout_(program, kernel) {}
+
+  Value* value_of(const Argument& argument) {
+    const unsigned offset = layout_.offset_of(argument);
+    Type* type = argument.getType();
+    if (!type->isPointerTy() || type->getPointerAddressSpace() != local_space) {
+      return read(type, offset);
+    }
+    Value* start = read(builder_.getInt32Ty(), offset);
+    return builder_.CreateIntToPtr(builder_.CreateAdd(start, builder_.getInt32(first_address)),
+                                   type);
+  }
+
+  Value* address_of_struct(const Argument& argument) {
+    const unsigned offset = layout_.offset_of(argument);
+    const unsigned size = function_.getDataLayout().getTypeAllocSize(argument.getParamByValType());
+    const Align alignment = std::max(argument.getParamAlign().valueOrOne(), Align(4));
+    if (!layout_.pushed())
+      return private_view(builder_, argument, address(offset), size, alignment);
+
+    // Push constants cannot be indexed by a value that differs between work-items.
+    Type* word = builder_.getInt32Ty();
+    AllocaInst* copy = builder_.CreateAlloca(ArrayType::get(word, divideCeil(size, 4)));
+    copy->setAlignment(alignment);
+    for (unsigned i = 0; 4 * i < size; ++i) {
+      builder_.CreateStore(read(word, offset + 4 * i), builder_.CreateConstGEP1_32(word, copy, i));
+    }
+    return copy;
+  }
+
+ private:
+  Value* address(unsigned offset) {
+    Value* start = emit(builder_, Op::arguments_address, builder_.getInt64Ty());
+    return builder_.CreatePtrAdd(builder_.CreateIntToPtr(start, builder_.getPtrTy(constant_space)),
+                                 builder_.getInt64(offset));
+  }
+
+  Value* read(Type* type, unsigned offset) {
+    if (!layout_.pushed()) {
+      return builder_.CreateAlignedLoad(type, address(offset), commonAlignment(Align(16), offset));
+    }
+    Bits bits(builder_);
+    const unsigned end = offset + function_.getDataLayout().getTypeStoreSize(type);
+    for (; offset < end; offset += layout_.member_size(offset)) {
+      Type* member = builder_.getIntNTy(8 * layout_.member_size(offset));
+      bits.append(emit(builder_, Op::pushed_argument, member, builder_.getInt32(offset)));
+    }
+    return bits.read(type);
+  }
+
+  Function& function_;
+  Builder builder_;
+  ArgumentLayout layout_;
+};
+
+}  // namespace
+
+void lower_struct_arguments(Program& program) {
+  for (const backend::KernelInfo& kernel : program.binary.kernels) {
+    ArgumentReader reader(program, kernel);
+    for (Argument& argument : program.function(kernel).args()) {
+      if (!argument.hasByValAttr() || argument.use_empty()) continue;
+      argument.replaceAllUsesWith(reader.address_of_struct(argument));
+    }
+  }
+}
+
+void lower_arguments(Program& program) {
+  for (const backend::KernelInfo& kernel : program.binary.kernels) {
+    ArgumentReader reader(program, kernel);
+    for (Argument& argument : program.function(kernel).args()) {
+      if (!argument.use_empty()) argument.replaceAllUsesWith(reader.value_of(argument));
+    }
+  }
+}
+
+}  // namespace kiln::clc::vulkan

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "program.hpp"
+
+// Passes that lay out memory, and turn accesses, parameters and calls into Vulkan's own operations
+// (`operations.hpp`). All throw `BuildError` for what they cannot translate.
+namespace kiln::clc::vulkan {
+
+/// Gives each struct that is passed by value a place in memory.
+void lower_struct_arguments(Program& program);
+
+/// Gathers program-scope variables into `Binary::image`, and replaces them with their addresses.
+void place_constants(Program& program);
+
+/// Marks each access to global memory as read-only or coherent, where it is.
+void classify_accesses(Program& program);
+
+/// Replaces the remaining parameters with reads of the argument block.
+void lower_arguments(Program& program);
+
+/// Lays out local and private variables, and fills in `KernelInfo::local_memory`.
+void place_variables(Program& program);
+
+/// Turns accesses into operations, and pointers into integers.
+void lower_memory(Program& program);
+
+/// Turns intrinsics, primitives and float division into operations.
+void lower_builtins(Program& program);
+
+}  // namespace kiln::clc::vulkan

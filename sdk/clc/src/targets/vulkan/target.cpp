@@ -1,0 +1,94 @@
+#include "targets/target.hpp"
+
+#include "embedded/relaxed.hpp"
+#include "embedded/vulkan.hpp"
+#include "embedded/vulkan_lavapipe.hpp"
+#include "embedded/vulkan_nvidia.hpp"
+#include "passes/optimise.hpp"
+#include "targets/vulkan/device.hpp"
+#include "targets/vulkan/driver_faults/workarounds.hpp"
+#include "targets/vulkan/glsl/write_shaders.hpp"
+#include "targets/vulkan/legalise/passes.hpp"
+#include "targets/vulkan/lower/passes.hpp"
+
+namespace kiln::clc {
+namespace vulkan {
+namespace {
+
+void promote_variables(Program& program) { run_llvm(program, "function(sroa)"); }
+
+// Constant offsets come last in an address, where they show which accesses are neighbours.
+void join_accesses(Program& program) {
+  run_llvm(program, "function(separate-const-offset-from-gep,early-cse,load-store-vectorizer,dce)");
+}
+
+// Not `instcombine`, which would put back what the passes before have taken away.
+void tidy(Program& program) { run_llvm(program, "function(early-cse,adce)"); }
+
+void simplify_loops(Program& program) {
+  run_llvm(program, "function(lower-switch,fix-irreducible,loop-simplify)");
+}
+
+std::vector<Pass> passes() {
+  return {
+      {"fold-null-pointers", fold_null_pointers},
+      {"optimise", optimise},
+      {"batch-loops", batch_loops},
+      {"remove-hints", remove_hints},
+      {"check-features", check_features},
+      {"lower-struct-arguments", lower_struct_arguments},
+      {"place-constants", place_constants},
+      {"expand-copies", expand_copies},
+      {"promote-variables", promote_variables},
+      {"expand-operations", expand_operations},
+      {"split-aggregates", split_aggregates},
+      {"store-pointers-as-integers", store_pointers_as_integers},
+      {"join-accesses", join_accesses},
+      {"classify-accesses", classify_accesses},
+      {"lower-arguments", lower_arguments},
+      {"place-variables", place_variables},
+      {"expand-atomics", expand_atomics},
+      {"retype-atomic-operands", retype_atomic_operands},
+      {"lower-memory", lower_memory},
+      {"split-vectors", split_vectors},
+      {"split-wide-integers", split_wide_integers},
+      {"fuse-multiply-add", fuse_multiply_add},
+      {"emulate-rounding", emulate_rounding},
+      {"lower-builtins", lower_builtins},
+      {"hide-zeros", hide_zeros},
+      {"unsign-comparisons", unsign_comparisons},
+      {"tidy", tidy},
+      {"simplify-loops", simplify_loops},
+      {"guard-loop-results", guard_loop_results},
+      {"detect-cut-loops", detect_cut_loops},
+      {"write-shaders", write_shaders},
+  };
+}
+
+}  // namespace
+}  // namespace vulkan
+
+Target vulkan_target(const Request& request) {
+  const vulkan::Device device(request);
+  Target target{.extensions = core_extensions(),
+                .macros = {"KILN_VULKAN", "KILN_ATOMIC_ADD_FLOAT"},
+                .name = "Vulkan",
+                .passes = vulkan::passes()};
+  if (device.fp64) target.extensions.emplace_back("cl_khr_fp64");
+  if (device.int64_atomics && device.shared_int64_atomics) {
+    target.extensions.emplace_back("cl_khr_int64_base_atomics");
+    target.extensions.emplace_back("cl_khr_int64_extended_atomics");
+    if (device.fp64) target.macros.emplace_back("KILN_ATOMIC_ADD_DOUBLE");
+  }
+  if (device.sub_group_size != 0) add_sub_groups(target, device.sub_group_size);
+
+  if (request.relaxed_math()) target.libraries.push_back(embedded::relaxed());
+  if (device.driver == vulkan::Driver::nvidia)
+    target.libraries.push_back(embedded::vulkan_nvidia());
+  if (device.driver == vulkan::Driver::lavapipe)
+    target.libraries.push_back(embedded::vulkan_lavapipe());
+  target.libraries.push_back(embedded::vulkan());
+  return target;
+}
+
+}  // namespace kiln::clc
