@@ -67,3 +67,4 @@ set_target_properties(kiln-clc PROPERTIES POSITION_INDEPENDENT_CODE OFF)
 target_link_options(kiln-clc PRIVATE -no-pie LINKER:--gc-sections)
 
 install(TARGETS kiln-clc)
+kiln_install_notice(libllvm19 libclc-19)

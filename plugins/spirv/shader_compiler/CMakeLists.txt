@@ -1,30 +1,47 @@
-# spirv-compiler.so, which the plugin opens on a cache miss. Debian 12's libshaderc.so cannot be
-# opened in its place: it lacks the parts of glslang that it calls, which exist only as archives.
-set(archives "")
-foreach(name shaderc_combined spirv-cross-core SPIRV-Tools)
-  find_library(KILN_ARCHIVE_${name} lib${name}.a)
-  if(NOT KILN_ARCHIVE_${name})
-    kiln_left_out(
-      "lib${name}.a (libshaderc-dev, glslang-dev, spirv-tools, libspirv-cross-c-shared-dev)"
-      "the spirv backend compiles nothing and runs only bundles")
-    return()
-  endif()
-  list(APPEND archives ${KILN_ARCHIVE_${name}})
-endforeach()
-# Which of these there are depends on glslang's version, and on what shaderc's archive holds.
+# spirv-compiler.so, which the plugin opens on a cache miss. Each library may be static or shared;
+# set its variable to choose.
+find_library(KILN_SHADERC NAMES libshaderc_combined.a shaderc_shared shaderc NAMES_PER_DIR)
+find_library(KILN_SPIRV_TOOLS NAMES libSPIRV-Tools.a SPIRV-Tools NAMES_PER_DIR)
+find_library(KILN_SPIRV_CROSS spirv-cross-core)
+find_path(KILN_SHADERC_HEADERS shaderc/shaderc.hpp)
+find_path(KILN_SPIRV_TOOLS_HEADERS spirv-tools/libspirv.hpp)
+find_path(KILN_SPIRV_CROSS_HEADERS spirv_cross/spirv_cross.hpp)
+if(NOT (KILN_SHADERC AND KILN_SPIRV_TOOLS AND KILN_SPIRV_CROSS AND KILN_SHADERC_HEADERS
+        AND KILN_SPIRV_TOOLS_HEADERS AND KILN_SPIRV_CROSS_HEADERS))
+  kiln_left_out(
+    "shaderc, SPIRV-Tools or SPIRV-Cross (libshaderc-dev, spirv-tools, libspirv-cross-c-shared-dev)"
+    "the spirv backend compiles nothing and runs only bundles")
+  return()
+endif()
+
+# Debian's shaderc, in either form, lacks the parts of glslang that it calls. Which archives hold
+# those depends on glslang's version.
+set(libraries ${KILN_SHADERC} ${KILN_SPIRV_CROSS} ${KILN_SPIRV_TOOLS})
+cmake_path(GET KILN_SHADERC PARENT_PATH folder)
 foreach(name SPIRV glslang MachineIndependent GenericCodeGen OGLCompiler OSDependent SPIRV-Tools-opt)
-  find_library(KILN_ARCHIVE_${name} lib${name}.a)
-  if(KILN_ARCHIVE_${name})
-    list(APPEND archives ${KILN_ARCHIVE_${name}})
+  if(EXISTS ${folder}/lib${name}.a)
+    list(APPEND libraries ${folder}/lib${name}.a)
   endif()
 endforeach()
 
 add_library(kiln-spirv-compiler MODULE
   glsl.cpp module_compiler.cpp reflect.cpp rewrite.cpp split.cpp validate.cpp watch_loops.cpp)
+target_include_directories(kiln-spirv-compiler SYSTEM PRIVATE
+  ${KILN_SHADERC_HEADERS} ${KILN_SPIRV_TOOLS_HEADERS} ${KILN_SPIRV_CROSS_HEADERS})
 target_link_libraries(kiln-spirv-compiler PRIVATE
-  kiln-spirv-formats Threads::Threads "$<LINK_GROUP:RESCAN,${archives}>")
-target_link_options(kiln-spirv-compiler PRIVATE LINKER:--exclude-libs,ALL LINKER:--gc-sections)
+  kiln-spirv-formats Threads::Threads "$<LINK_GROUP:RESCAN,${libraries}>")
+target_link_options(kiln-spirv-compiler PRIVATE LINKER:--gc-sections)
+if(KILN_SHADERC MATCHES "\\.a$") # A shared one must see the parts that are linked in for it.
+  target_link_options(kiln-spirv-compiler PRIVATE LINKER:--exclude-libs,ALL)
+endif()
 set_target_properties(kiln-spirv-compiler PROPERTIES PREFIX "" OUTPUT_NAME spirv-compiler
                       LIBRARY_OUTPUT_DIRECTORY ${KILN_PLUGIN_OUTPUT_DIRECTORY})
 add_dependencies(kiln-spirv kiln-spirv-compiler)
 install(TARGETS kiln-spirv-compiler DESTINATION ${CMAKE_INSTALL_LIBDIR}/kiln)
+if(libraries MATCHES "libshaderc[a-z_]*\\.a")
+  kiln_install_notice(libshaderc-dev)
+endif()
+if(libraries MATCHES "libshaderc_combined\\.a|libglslang\\.a")
+  kiln_install_notice(glslang-dev)
+endif()
+kiln_install_notice(spirv-tools spirv-cross)

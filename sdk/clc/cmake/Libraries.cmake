@@ -35,9 +35,10 @@ function(kiln_clc_library name source)
   set(bitcode ${CMAKE_CURRENT_BINARY_DIR}/${name}.bc)
   add_custom_command(OUTPUT ${bitcode}
     COMMAND ${KILN_CLANG} --target=nvptx64-nvidia-nvcl -cl-std=CL1.2 -nogpulib -O1 -ffp-contract=off
-            -cl-no-stdinc -include opencl-c.h -fno-strict-aliasing -Wall -Werror
+            -cl-no-stdinc -include opencl-c.h -fno-strict-aliasing -Wall $<$<BOOL:${KILN_WERROR}>:-Werror>
             -I ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../lib ${ARGN}
             -MD -MF ${bitcode}.d -emit-llvm -c ${source} -o ${bitcode}
-    DEPENDS ${source} DEPFILE ${bitcode}.d COMMENT "Compiling the ${name} built-ins" VERBATIM)
+    DEPENDS ${source} DEPFILE ${bitcode}.d COMMENT "Compiling the ${name} built-ins"
+    VERBATIM COMMAND_EXPAND_LISTS)
   kiln_clc_embed(${name} ${bitcode})
 endfunction()

@@ -26,6 +26,4 @@ EACH_DIRECTION(double, ulong, 53, long, ulong)
 EACH_DIRECTION(double, ulong, 53, ulong, ulong)
 
 // It takes a float that is packed and unpacked again to be unchanged, if it sees both.
-HELPER ushort pack_half_unseen(float value) {
-  return __glsl_pack_half(value) ^ __glsl_opaque_zero();
-}
+HELPER uint pack_half_unseen(float value) { return __glsl_pack_half(value) ^ __glsl_opaque_zero(); }
