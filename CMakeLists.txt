@@ -17,6 +17,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/KilnBundle.cmake)
 include(cmake/KilnEmbed.cmake)
 include(cmake/KilnPlugin.cmake)
+include(cmake/Notices.cmake)
 
 add_subdirectory(core)
 add_subdirectory(sdk)

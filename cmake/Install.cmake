@@ -16,12 +16,7 @@ install(DIRECTORY sdk/examples DESTINATION ${CMAKE_INSTALL_DATADIR}/kiln)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/kiln OPTIONAL)
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/kiln OPTIONAL)
 
-# kiln-clc and spirv-compiler.so hold these projects' code, whose notices must travel with it.
-foreach(package libllvm19 libclc-19 libshaderc-dev glslang-dev spirv-tools spirv-cross)
-  file(REAL_PATH /usr/share/doc/${package}/copyright notice)
-  install(FILES ${notice} DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/kiln/notices RENAME ${package}
-          OPTIONAL)
-endforeach()
+kiln_install_notice(nlohmann-json3-dev)
 
 configure_package_config_file(cmake/KilnConfig.cmake.in ${generated}/KilnConfig.cmake
                               INSTALL_DESTINATION ${package_folder} NO_SET_AND_CHECK_MACRO)

@@ -1,16 +1,29 @@
-# `cpack` makes a Debian package and a tarball of the installed tree.
+# `cpack` makes a tarball of the installed tree, and the Debian packages kiln and kiln-samples.
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_NAME kiln)
 set(CPACK_PACKAGE_CONTACT "The Kiln project")
 set(CPACK_PACKAGE_VENDOR "The Kiln project")
-set(CPACK_PACKAGE_DESCRIPTION
-    "The library with its headers and CMake package, the backends, the OpenCL C\ncompiler and the commands.")
 set(CPACK_PACKAGE_FILE_NAME kiln-${PROJECT_VERSION}-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_STRIP_FILES ON)
 set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_SOURCE_GENERATOR TGZ)
 set(CPACK_SOURCE_IGNORE_FILES "/\\.git/" "^${PROJECT_SOURCE_DIR}/build[^/]*/")
 
+get_property(missing_notices GLOBAL PROPERTY KILN_MISSING_NOTICES)
+if(missing_notices)
+  set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_BINARY_DIR}/package/refuse.cmake)
+  file(WRITE ${CPACK_PRE_BUILD_SCRIPTS} "message(FATAL_ERROR \"${missing_notices}\")\n")
+endif()
+
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_NAME kiln)
+set(CPACK_DEBIAN_RUNTIME_DESCRIPTION
+    "The library with its headers and CMake package, the backends, the OpenCL C\ncompiler and the kiln command.")
+set(CPACK_DEBIAN_SAMPLES_PACKAGE_NAME kiln-samples)
+set(CPACK_DEBIAN_SAMPLES_DESCRIPTION "The commands of the lattice Boltzmann, BLAS and sparse samples.")
+set(CPACK_DEBIAN_SAMPLES_PACKAGE_DEPENDS "kiln (>= ${PROJECT_VERSION})")
+set(CPACK_DEBIAN_SAMPLES_PACKAGE_REPLACES "kiln (<= 1.0.0)") # Which may hold the same commands.
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
@@ -31,9 +44,9 @@ if(TARGET kiln-spirv)
 endif()
 if(TARGET kiln-cuda)
   set(nvrtc cuda-nvrtc-${CUDAToolkit_VERSION_MAJOR}-${CUDAToolkit_VERSION_MINOR})
-  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libcuda1, ${nvrtc} | libnvrtc${CUDAToolkit_VERSION_MAJOR}")
+  set(CPACK_DEBIAN_RUNTIME_PACKAGE_SUGGESTS "libcuda1, ${nvrtc} | libnvrtc${CUDAToolkit_VERSION_MAJOR}")
 endif()
-list(JOIN depends ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
-list(JOIN recommends ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS)
+list(JOIN depends ", " CPACK_DEBIAN_RUNTIME_PACKAGE_DEPENDS)
+list(JOIN recommends ", " CPACK_DEBIAN_RUNTIME_PACKAGE_RECOMMENDS)
 
 include(CPack)

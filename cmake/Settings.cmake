@@ -37,6 +37,8 @@ file(RELATIVE_PATH KILN_BIN_TO_LIB ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_
 file(RELATIVE_PATH KILN_LIB_TO_BIN ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
 set(CMAKE_INSTALL_RPATH "$ORIGIN/${KILN_BIN_TO_LIB}")
 
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME runtime)
+
 # Says that an optional part is not built, and what the user loses by it.
 function(kiln_left_out missing lost)
   message(STATUS "Kiln: ${missing} not found, so ${lost}")

@@ -11,5 +11,6 @@ add_library(kiln-support STATIC src/command_line.cpp src/crash.cpp src/files.cpp
 target_include_directories(kiln-support PUBLIC include)
 target_link_libraries(kiln-support PUBLIC Kiln::kiln fmt::fmt
                                    PRIVATE kiln-files CLI11::CLI11 nlohmann_json::nlohmann_json PNG::PNG)
+kiln_install_notice(libcli11-dev)
 # Parsing runs once, and optimising CLI11 triples its build time.
 set_source_files_properties(src/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
