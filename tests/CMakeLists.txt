@@ -15,7 +15,7 @@ function(kiln_add_test name)
   target_link_libraries(test-${name} PRIVATE kiln-test-support ${arg_LIBRARIES})
   target_compile_options(test-${name} PRIVATE -O0) # Optimising assertions triples build time.
   add_test(NAME ${name} COMMAND test-${name})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77)
 endfunction()
 
 foreach(folder support conformance core cache fuzz clc language random_kernels cuda spirv cli sdk docs)

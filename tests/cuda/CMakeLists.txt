@@ -4,9 +4,13 @@ if(NOT TARGET kiln-cuda)
 endif()
 
 set(plugin ${PROJECT_SOURCE_DIR}/plugins/cuda)
-kiln_add_test(cuda compile_test.cpp device_test.cpp reflection_test.cpp
+kiln_add_test(cuda compile_test.cpp reflection_test.cpp
               ${plugin}/ptx.cpp ${plugin}/reflection.cpp ${plugin}/source_text.cpp
               LIBRARIES Kiln::sdk)
 target_include_directories(test-cuda PRIVATE ${plugin})
-target_include_directories(test-cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 add_dependencies(test-cuda kiln-cuda)
+
+# Apart, so that a machine with no GPU shows it as skipped.
+kiln_add_test(cuda_device device_test.cpp LIBRARIES Kiln::sdk)
+target_include_directories(test-cuda_device SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+add_dependencies(test-cuda_device kiln-cuda)

@@ -1,51 +1,52 @@
 #include "driver_faults.hpp"
 
-#include <algorithm>
+#include <map>
 #include <test_support.hpp>
 
 namespace kiln::test {
 namespace {
 
-struct DriverFault {
-  std::string_view backend;
-  std::string_view device;               ///< Part of its name or its driver's.
-  std::vector<std::string_view> checks;  ///< Parts of their names.
+struct DriverFaults {
+  std::string_view driver;               ///< The start of `DeviceInfo::driver`, with the version.
+  std::vector<std::string_view> checks;  ///< Parts of their names, one for each fault.
 };
 
-const std::vector<DriverFault>& driver_faults() {
-  static const std::vector<DriverFault> faults{
-      {"opencl",
-       "pthread",
+std::vector<std::string_view> faults_of(const Device& device) {
+  static const std::vector<DriverFaults> known{
+      {"Portable Computing Language 3.1",
        {"axis 3", "writing to a struct argument", ": sinpi(", ": cospi(", ": tanpi(",
         "double: atanpi(", ": tgamma(", ": fract("}},
-      {"opencl",
-       "NVIDIA",
+      {"NVIDIA CUDA 580.",
        {"abs_unsigned", "signed_zero", "#_sat", "lgamma_r(", ": tanpi(", ": fract(", ": sign(",
         "double: smoothstep(", "2)(a, b)).x", "long: mad_sat("}},
   };
-  return faults;
-}
-
-bool is_driver_fault(const Device& device, const std::string& check) {
-  const std::string identity = device.name() + " " + device.info().driver;
-  const auto names_check = [&](std::string_view part) {
-    return check.find(part) != std::string::npos;
-  };
-  return std::ranges::any_of(driver_faults(), [&](const DriverFault& fault) {
-    return device.info().backend == fault.backend &&
-           identity.find(fault.device) != std::string::npos &&
-           std::ranges::any_of(fault.checks, names_check);
-  });
+  for (const DriverFaults& row : known) {
+    if (device.info().driver.starts_with(row.driver)) return row.checks;
+  }
+  return {};
 }
 
 }  // namespace
 
-void check_unless_driver_fault(const Device& device, const std::string& check,
-                               const std::string& errors) {
-  if (!errors.empty() && is_driver_fault(device, check)) {
-    MESSAGE("known driver fault in ", check, ": ", errors);
-  } else {
-    CHECK_MESSAGE(errors.empty(), check, ": ", errors);
+void check_unless_driver_fault(const Device& device, const std::vector<CheckResult>& results) {
+  const std::vector<std::string_view> faults = faults_of(device);
+  std::map<std::string, bool> occurred;
+  for (const CheckResult& result : results) {
+    bool listed = false;
+    for (const std::string_view fault : faults) {
+      if (result.name.find(fault) == std::string::npos) continue;
+      listed = true;
+      occurred[std::string(fault)] |= !result.errors.empty();
+    }
+    if (listed && !result.errors.empty()) {
+      MESSAGE("known driver fault in ", result.name, ": ", result.errors);
+    } else {
+      CHECK_MESSAGE(result.errors.empty(), result.name, ": ", result.errors);
+    }
+  }
+  for (const auto& fault : occurred) {
+    CHECK_MESSAGE(fault.second, "'", fault.first, "' is excused on ", device.info().driver,
+                  " and no longer occurs; take it off this list and out of docs/drivers.md");
   }
 }
 

@@ -2,12 +2,18 @@
 
 #include <kiln/kiln.hpp>
 #include <string>
+#include <vector>
 
 namespace kiln::test {
 
-/// Fails the test unless `errors` is empty. If docs/kernels.md lists this check as one that the
-/// device's driver gets wrong, shows the errors as a message instead.
-void check_unless_driver_fault(const Device& device, const std::string& check,
-                               const std::string& errors);
+struct CheckResult {
+  std::string name;
+  std::string errors;  ///< Empty if all was right.
+};
+
+/// Fails the test for each result with errors, except those that docs/drivers.md lists for this
+/// version of the device's driver, which are shown as messages. Also fails it for a listed fault
+/// that these checks look for and none shows.
+void check_unless_driver_fault(const Device& device, const std::vector<CheckResult>& results);
 
 }  // namespace kiln::test

@@ -36,7 +36,7 @@ void check_kernel_file(const std::filesystem::path& file, const Device& device,
   const std::vector<int> found = out.read(0, expected.size());
   const std::string report =
       fmt::format("gave\n{}, not\n{}", fmt::join(found, " "), fmt::join(expected, " "));
-  check_unless_driver_fault(device, name, found == expected ? "" : report);
+  check_unless_driver_fault(device, {{name, found == expected ? "" : report}});
 }
 
 void check_kernel_files(const std::filesystem::path& folder) {

@@ -55,8 +55,9 @@ TEST_CASE("work-item queries follow the range, the group and the offset") {
         std::size_t wrong = 0;
         for (std::size_t i = 0; i < found.size(); ++i)
           wrong += i / 8 % 4 == axis && found[i] != expected[i];
-        check_unless_driver_fault(device, "axis " + std::to_string(axis),
-                                  wrong == 0 ? "" : std::to_string(wrong) + " answers are wrong");
+        check_unless_driver_fault(
+            device, {{"axis " + std::to_string(axis),
+                      wrong == 0 ? "" : std::to_string(wrong) + " answers are wrong"}});
       }
     }
   });
@@ -106,8 +107,9 @@ TEST_CASE("a kernel takes a kilobyte of arguments") {
     device.queue().launch(kilobyte, Range(250).group(50), out, 1000, block, 2000, 0);
     CHECK(out.read() == expected);
     device.queue().launch(kilobyte, Range(250).group(50), out, 1000, block, 2000, 1);
-    check_unless_driver_fault(device, "writing to a struct argument",
-                              out.read() == expected ? "" : "other work-items saw the write");
+    check_unless_driver_fault(device,
+                              {{"writing to a struct argument",
+                                out.read() == expected ? "" : "other work-items saw the write"}});
   });
 }
 

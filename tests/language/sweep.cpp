@@ -192,7 +192,8 @@ std::string find_errors(const Instance& instance, std::span<const std::uint64_t>
   return wrong == 0 ? "" : fmt::format("{} of {} wrong{}", wrong, checked, errors);
 }
 
-void check_batch(const Batch& batch, const Program& program, const Buffer<std::uint64_t>& in) {
+void run_batch(const Batch& batch, const Program& program, const Buffer<std::uint64_t>& in,
+               std::vector<CheckResult>& checks) {
   const Device device = program.device();
   std::size_t results = 0;
   for (const Instance& instance : batch) results += instance.lanes;
@@ -211,7 +212,7 @@ void check_batch(const Batch& batch, const Program& program, const Buffer<std::u
       errors = find_errors(instance, results_of(lane));
     }
     slot += instance.lanes;
-    check_unless_driver_fault(device, instance.name(), errors);
+    checks.push_back({instance.name(), errors});
   }
 }
 
@@ -242,7 +243,9 @@ void sweep(const std::vector<SweepCase>& cases, std::size_t per_kernel, const st
     for (const Batch& batch : batches) sources.push_back(write_batch(batch, option));
     const std::vector<Program> programs = device.build_all(sources);
     const auto in = device.upload(operands);
-    for (std::size_t i = 0; i < batches.size(); ++i) check_batch(batches[i], programs[i], in);
+    std::vector<CheckResult> checks;
+    for (std::size_t i = 0; i < batches.size(); ++i) run_batch(batches[i], programs[i], in, checks);
+    check_unless_driver_fault(device, checks);
   });
 }
 

@@ -79,8 +79,6 @@ void for_each_device(const std::function<void(const Device&)>& body) {
   }
 }
 
-void skip(const std::string& reason) { MESSAGE("skipped: ", reason); }
-
 bool thorough() {
   const char* value = std::getenv("KILN_TEST_THOROUGH");
   return value != nullptr && std::string_view(value) == "1";

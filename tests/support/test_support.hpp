@@ -25,7 +25,8 @@ std::optional<Device> device_on(std::string_view backend);
 /// the other devices still run.
 void for_each_device(const std::function<void(const Device&)>& body);
 
-/// Says why a test, or one device's part of it, does not run. The caller then returns.
+/// Says why a test, or one device's part of it, does not run. The caller then returns. A test
+/// that has checked nothing by its end counts as skipped.
 void skip(const std::string& reason);
 
 /// Whether `KILN_TEST_THOROUGH=1` asks for the long form of property tests.
