@@ -71,4 +71,24 @@ TEST_CASE("vectors and structs are matched by element and size") {
   });
 }
 
+TEST_CASE("what only CUDA C++ has is refused for OpenCL C, in the same words on every backend") {
+  for_each_device([](const Device& device) {
+    Source source = Source::string("kernel void k(global int* x) { *x = 1; }");
+    const auto x = device.zeros<int>(1);
+    for (const Program& program :
+         {device.build(source), Bundle().add(source, device).build(device, source)}) {
+      const Error sized =
+          error_of([&] { device.queue().launch(program.kernel(0), Range(1).local_memory(64), x); });
+      CHECK(sized.code() == ErrorCode::invalid_argument);
+      CHECK_CONTAINS(sized.what(), "takes local memory as kiln::local arguments");
+    }
+    CHECK(x.read() == std::vector{0});
+
+    const Error named =
+        error_of([&] { static_cast<void>(device.build(source.name_expression("k<int>"))); });
+    CHECK(named.code() == ErrorCode::invalid_argument);
+    CHECK_CONTAINS(named.what(), "name expressions are for CUDA C++ templates");
+  });
+}
+
 }  // namespace kiln::test

@@ -149,6 +149,23 @@ TEST_CASE("each pass leaves the form that the device needs") {
   }
 }
 
+TEST_CASE("the writer is given operations, and no GLSL") {
+  const std::string source = kernel("global float* x, local float* tile", R"(
+      for (int k = 0; k < i; ++k) tile[k] = fma(x[k], x[1], 0.0f);
+      barrier(CLK_LOCAL_MEM_FENCE);
+      atomic_inc((global int*)x);)");
+  const Outcome ir = run_compiler(
+      source, {"--output=glsl", "--feature=driver=lavapipe", "--stop-after=detect-cut-loops"});
+  REQUIRE_MESSAGE(ir.status == 0, ir.err);
+  for (const std::string name :
+       {"load", "store", "atomic_add", "barrier", "fma_in_double", "local_id", "pushed_argument"}) {
+    CHECK_CONTAINS(ir.out, "vulkan." + name + " as ");
+  }
+  for (const std::string glsl : {"$0", "gl_", "layout(", "launch.", "uint"}) {
+    CHECK_MESSAGE(ir.out.find(glsl) == std::string::npos, glsl);
+  }
+}
+
 TEST_CASE("what Vulkan cannot do is an error at the user's line") {
   const std::map<std::string, std::string> causes = {
       {"printf(\"%d\", i);", "printf on Vulkan"},

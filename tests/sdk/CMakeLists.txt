@@ -5,13 +5,14 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/sdk/examples/host/kernels
 kiln_add_plugin(broken broken_plugin.cpp)
 target_compile_options(kiln-broken PRIVATE -O0)
 
-kiln_add_test(sdk abi.cpp abi_layout.cpp c_api.cpp conform.cpp)
+kiln_add_test(sdk abi.cpp abi_layout.cpp c_api.cpp conform.cpp other_core.cpp LIBRARIES Kiln::sdk)
 add_dependencies(test-sdk kiln-host kiln-broken)
 
 # These plugins see only the header of ABI version 1, as it was released. Never edit that copy.
 set(frozen ${PROJECT_SOURCE_DIR}/tests/data/sdk/abi-v1)
 set(variant ${CMAKE_CURRENT_SOURCE_DIR}/variant_plugin.c)
-foreach(name frozen longer wrong_major no_plugin failing_start incomplete orphan)
+foreach(name frozen longer shorter unsized later_kind asks_clc wrong_major no_plugin failing_start
+             incomplete orphan)
   add_library(kiln-${name} MODULE ${variant})
   target_include_directories(kiln-${name} PRIVATE ${frozen})
   target_compile_definitions(kiln-${name} PRIVATE VARIANT_${name})

@@ -32,12 +32,66 @@ std::vector<std::string> exported_symbols(const std::filesystem::path& library) 
 
 }  // namespace
 
-TEST_CASE("plugins for ABI version 1 run, with a longer table or from another compiler too") {
+TEST_CASE("plugins for ABI version 1 run, with structs of any size or from another compiler too") {
   devices();  // Fixes the devices of the other tests before these plugins add theirs.
-  for (const std::string name : {"frozen", "longer", "clang"}) {
+  for (const std::string name : {"frozen", "longer", "shorter", "unsized", "clang"}) {
     INFO(name);
     if (name == "clang" && !exists(test_plugin(name))) return skip("Clang is not installed");
     check_runs(open_device(load_plugin(test_plugin(name))));
+  }
+}
+
+TEST_CASE("a field beyond a struct's size reads as zero, and one within it as it is") {
+  devices();
+  for (const std::string name : {"longer", "shorter", "unsized"}) {
+    INFO(name);
+    const Device device = open_device(load_plugin(test_plugin(name)));
+    CHECK(device.info().max_allocation == 64 << 20);
+    CHECK(device.info().local_memory == 0);
+    const Kernel kernel = device.build(Source::string("kernel k 2\n", "sizes.plain")).kernel("k");
+    CHECK(!kernel.required_group_size());
+    CHECK(kernel.local_memory() == 0);
+    const Type type = name == "shorter" ? Type{} : type_of<int>;
+    CHECK(kernel.parameters().at(1) == Parameter{"add", "int", ParameterKind::value, type});
+  }
+}
+
+TEST_CASE("a parameter of a kind from a later version is refused, not left unchecked") {
+  devices();
+  const Device device = open_device(load_plugin(test_plugin("later_kind")));
+  const Source source = Source::string("kernel k 2\n", "kinds.plain");
+  const Error error = error_of([&] { static_cast<void>(device.build(source)); });
+  CHECK(error.code() == ErrorCode::unsupported);
+  CHECK_CONTAINS(error.what(), "parameter 1 (int add) of kernel 'k' is of kind 77");
+  CHECK(!device.find_cached(source));
+}
+
+TEST_CASE("kiln-clc serves a plugin of the first version, and refuses what it does not know") {
+  if (!exists(build_path("bin/kiln-clc"))) return skip("kiln-clc is not built");
+  devices();
+  const Device device = open_device(load_plugin(test_plugin("asks_clc")));
+  const auto ask = [&](const std::string& output, const std::string& feature) {
+    device.clear_memory_cache();
+    // The output is in the text too, since a program's name is no part of its key.
+    const std::string text = "kernel void k(global int* x) {} // " + output;
+    return device.build(Source::string(text, "ask.plain").name(output).option(feature));
+  };
+  for (const std::string output : {"reflection", "ptx", "glsl", "glsl@1"}) {
+    CHECK(ask(output, "buffer_alignment=16").kernel("k").parameters().at(0).type_name == "int*");
+  }
+  const std::vector<std::array<std::string, 3>> refusals{
+      {"ptx@2", "sm=90", "version '2' of the contract"},
+      {"ptx@", "sm=90", "version '' of the contract"},
+      {"metal", "sm=90", "reflection, ptx or glsl"},
+      {"ptx", "tensor_cores", "the feature 'tensor_cores' is unknown"},
+      {"reflection", "define", "the feature 'define' needs a value"},
+      {"glsl", "fp64=0", "the feature 'fp64' takes no value"},
+      {"glsl", "driver=newest", "the driver 'newest' is unknown"},
+  };
+  for (const auto& refusal : refusals) {
+    const Error error = error_of([&] { ask(refusal[0], refusal[1]); });
+    CHECK(error.code() == ErrorCode::unsupported);
+    CHECK_CONTAINS(error.what(), refusal[2]);
   }
 }
 

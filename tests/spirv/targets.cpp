@@ -40,7 +40,7 @@ TEST_CASE("code for the baseline runs, and is right, on every device") {
   });
 }
 
-TEST_CASE("images of version 1 still run") {
+TEST_CASE("binaries of version 1 still run") {
   for_each_vulkan_device([](const Device& device) {
     device.clear_memory_cache();
     const Bundle bundle = Bundle::load(data_path("spirv/image-v1.bundle"));
