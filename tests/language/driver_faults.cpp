@@ -1,5 +1,7 @@
 #include "driver_faults.hpp"
 
+#include <fnmatch.h>
+
 #include <map>
 #include <test_support.hpp>
 
@@ -8,7 +10,7 @@ namespace {
 
 struct DriverFaults {
   std::string_view driver;               ///< The start of `DeviceInfo::driver`, with the version.
-  std::vector<std::string_view> checks;  ///< Parts of their names, one for each fault.
+  std::vector<std::string_view> checks;  ///< Parts of their names, in which `*` is any text.
 };
 
 std::vector<std::string_view> faults_of(const Device& device) {
@@ -17,8 +19,9 @@ std::vector<std::string_view> faults_of(const Device& device) {
        {"axis 3", "writing to a struct argument", ": sinpi(", ": cospi(", ": tanpi(",
         "double: atanpi(", ": tgamma(", ": fract("}},
       {"NVIDIA CUDA 580.",
-       {"abs_unsigned", "signed_zero", "#_sat", "lgamma_r(", ": tanpi(", ": fract(", ": sign(",
-        "double: smoothstep(", "2)(a, b)).x", "long: mad_sat("}},
+       {"abs_unsigned", "signed_zero", "float: convert_*long#_sat", "double: convert_*#_sat",
+        "lgamma_r(", ": tanpi(", ": fract(", ": sign(", "double: smoothstep(", "2)(a, b)).x",
+        "long: mad_sat("}},
   };
   for (const DriverFaults& row : known) {
     if (device.info().driver.starts_with(row.driver)) return row.checks;
@@ -34,7 +37,8 @@ void check_unless_driver_fault(const Device& device, const std::vector<CheckResu
   for (const CheckResult& result : results) {
     bool listed = false;
     for (const std::string_view fault : faults) {
-      if (result.name.find(fault) == std::string::npos) continue;
+      if (::fnmatch(("*" + std::string(fault) + "*").c_str(), result.name.c_str(), 0) != 0)
+        continue;
       listed = true;
       occurred[std::string(fault)] |= !result.errors.empty();
     }
