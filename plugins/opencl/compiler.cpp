@@ -7,6 +7,7 @@
 
 #include "binary.hpp"
 #include "driver_faults/build_log.hpp"
+#include "driver_faults/workarounds.hpp"
 #include "reflection.hpp"
 
 namespace kiln::opencl {
@@ -40,6 +41,7 @@ backend::Snapshot with_prelude(const PhysicalDevice& device, backend::Snapshot s
     if (device.nvidia) prelude += "#define KILN_OPENCL_NVIDIA 1\n";
     snapshot.text.insert(0, prelude.append(embedded_file("prelude.cl")) + '\n');
   }
+  snapshot.text.insert(0, workaround::replace_wait_group_events(device, snapshot.text));
   return snapshot;
 }
 

@@ -77,7 +77,7 @@ TEST_CASE("macros describe the device") {
     #ifdef cl_khr_int64_base_atomics
       out[2] = 1;
     #endif
-    #ifdef cl_khr_subgroups
+    #if defined(cl_khr_subgroups) && defined(KILN_SUB_GROUP_SIZE)
       out[3] = KILN_SUB_GROUP_SIZE;
     #endif
     #if defined(KILN_CUDA)

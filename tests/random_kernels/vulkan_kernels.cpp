@@ -80,7 +80,7 @@ TEST_CASE("a long loop gives the right result or an error, never a wrong result"
       for (std::uint32_t i = 0; i < count; ++i) expected = expected * 1664525U + i;
       CHECK(got == std::vector(8, expected));
     };
-    if (device.name().starts_with("llvmpipe")) {
+    if (cuts_loops(device)) {
       for (const std::uint32_t count : {65536U, 1000000U}) {
         const Error error = error_of([&] { run_loop(count); });
         CHECK(error.code() == ErrorCode::execution_failed);

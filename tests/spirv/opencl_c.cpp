@@ -27,9 +27,9 @@ void check_cut_short(const std::function<void()>& wait) {
   CHECK_CONTAINS(message, "65,535");
 }
 
-void on_lavapipe(const std::function<void(const Device&, const Walker&)>& body) {
+void where_loops_are_cut(const std::function<void(const Device&, const Walker&)>& body) {
   for_each_vulkan_device([&](const Device& device) {
-    if (!is_lavapipe(device)) return skip("only lavapipe cuts loops short");
+    if (!cuts_loops(device)) return skip("the driver cuts no loop short");
     body(device, Walker(device));
   });
 }
@@ -66,10 +66,10 @@ TEST_CASE("arguments beyond 64 KiB are a build error") {
 
 TEST_CASE("a long loop is right, or else an error") {
   for_each_vulkan_device([](const Device& device) {
+    const bool cut = cuts_loops(device);
     const Walker walker(device);
     walker.walk(device.queue());
-    if (is_lavapipe(device))
-      return check_cut_short([&] { static_cast<void>(walker.state.read()); });
+    if (cut) return check_cut_short([&] { static_cast<void>(walker.state.read()); });
     std::uint32_t value = 1;
     for (int step = 0; step < 2000000; ++step) value = (value ^ value >> 15) * 1664525U;
     CHECK(walker.state.read() == Numbers{value});
@@ -77,7 +77,7 @@ TEST_CASE("a long loop is right, or else an error") {
 }
 
 TEST_CASE("a loop cut short fails its own queue once, and the device goes on") {
-  on_lavapipe([](const Device& device, const Walker& walker) {
+  where_loops_are_cut([](const Device& device, const Walker& walker) {
     const Queue failing = device.create_queue();
     const Event before = failing.mark();
     walker.walk(failing);
@@ -92,7 +92,7 @@ TEST_CASE("a loop cut short fails its own queue once, and the device goes on") {
 }
 
 TEST_CASE("a loop cut short fails a queue that waits for it") {
-  on_lavapipe([](const Device& device, const Walker& walker) {
+  where_loops_are_cut([](const Device& device, const Walker& walker) {
     const Queue failing = device.create_queue();
     const Queue waiting = device.create_queue();
     walker.walk(failing);
@@ -103,7 +103,7 @@ TEST_CASE("a loop cut short fails a queue that waits for it") {
 }
 
 TEST_CASE("a loop cut short fails the replay that ran it, and no later one") {
-  on_lavapipe([](const Device& device, const Walker& walker) {
+  where_loops_are_cut([](const Device& device, const Walker& walker) {
     const Queue queue = device.queue();
     const Recording recording = device.record([&](const Queue& into) { walker.walk(into); });
     queue.replay(recording);

@@ -130,11 +130,12 @@ TEST_CASE("a shader's long loop is right, or else an error") {
     })");
   for_each_vulkan_device([&](const Device& device) {
     const auto result = device.zeros<std::uint32_t>(1);
+    const bool cut = cuts_loops(device);
     const Program portable = Bundle().add(source, "spirv").build(device, source);
     for (const Program& program : {portable, device.build(source)}) {
       for (const std::uint32_t rounds : {60000, 70000, 3}) {
         device.queue().launch(program.kernel("main"), 1, result, rounds);
-        if (is_lavapipe(device) && rounds > 65535) {
+        if (cut && rounds > 65535) {
           CHECK_CONTAINS(refusal(ErrorCode::execution_failed, [&] { device.finish(); }), "'main'");
           continue;
         }

@@ -18,7 +18,7 @@ void check_portable(const Device& device, const Program& program) {
   device.queue().launch(program.kernel("pick"), 1, out, std::array<std::uint32_t, 300>{0, 0, 4}, 2);
   CHECK(out.read() == Numbers{20});
 
-  if (!is_lavapipe(device)) return;
+  if (!cuts_loops(device)) return;
   device.queue().launch(program.kernel("walk"), 1, out, device.upload(Numbers{2000000}));
   refusal(ErrorCode::execution_failed, [&] { device.finish(); });
 }

@@ -79,6 +79,29 @@ void for_each_device(const std::function<void(const Device&)>& body) {
   }
 }
 
+bool cuts_loops(const Device& device) {
+  constexpr std::uint32_t rounds = 2000000;
+  const Program program = device.build(Source::string(R"(
+    kernel void long_loop(global uint* x, uint rounds) {
+      uint value = 1;
+      for (uint i = 0; i < rounds; ++i) value = (value ^ value >> 15) * 1664525u;
+      *x = value;
+    })"));
+  const auto x = device.zeros<std::uint32_t>(1);
+  device.queue().launch(program.kernel(0), 1, x, rounds);
+  try {
+    device.queue().finish();
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::execution_failed || !device.name().starts_with("llvmpipe"))
+      throw;
+    return true;
+  }
+  std::uint32_t value = 1;
+  for (std::uint32_t i = 0; i < rounds; ++i) value = (value ^ value >> 15) * 1664525U;
+  if (x.read()[0] != value) FAIL("a long loop gave a wrong result, and no error");
+  return false;
+}
+
 bool thorough() {
   const char* value = std::getenv("KILN_TEST_THOROUGH");
   return value != nullptr && std::string_view(value) == "1";

@@ -29,6 +29,10 @@ void for_each_device(const std::function<void(const Device&)>& body);
 /// that has checked nothing by its end counts as skipped.
 void skip(const std::string& reason);
 
+/// Whether the driver ends long loops early, as some versions of lavapipe do. Finds out by running
+/// one, and fails the test if that gives a wrong result with no error.
+bool cuts_loops(const Device& device);
+
 /// Whether `KILN_TEST_THOROUGH=1` asks for the long form of property tests.
 bool thorough();
 

@@ -13,6 +13,17 @@ cl_int count_platforms(cl_uint& count) {
   return status;
 }
 
+// PoCL's copies are done when they return, so a barrier is all that the wait needs.
+std::string replace_wait_group_events(const PhysicalDevice& device, std::string_view source) {
+  if (!device.info.driver.starts_with("Portable Computing Language") ||
+      source.find("wait_group_events") == std::string_view::npos) {
+    return {};
+  }
+  return "#undef wait_group_events\n"
+         "#define wait_group_events(count, events) "
+         "((void)(count), (void)(events), barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE))\n";
+}
+
 std::uint32_t max_group_size(const PhysicalDevice& device, cl_kernel kernel) {
   if (device.nvidia) return device.info.max_group_size;
   return query<std::size_t>(api.clGetKernelWorkGroupInfo, kernel, device.id,

@@ -19,6 +19,10 @@ inline constexpr std::uint64_t fill_window_bytes = 1U << 30;
 /// colon, in place, and child processes then lose drivers.
 cl_int count_platforms(cl_uint& count);
 
+/// PoCL 6.0 lacks the `wait_group_events` of OpenCL C 1.2, and aborts the process at the launch.
+/// Returns lines to put before `source`, which are empty unless it needs them.
+std::string replace_wait_group_events(const PhysicalDevice& device, std::string_view source);
+
 /// NVIDIA 580 reports 256 for every kernel, yet runs any group whose registers fit.
 std::uint32_t max_group_size(const PhysicalDevice& device, cl_kernel kernel);
 

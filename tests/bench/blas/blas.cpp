@@ -59,7 +59,7 @@ class Match {
       : run_(run), ours_(std::move(ours)), peer_(std::move(peer)) {}
 
   void play() const {
-    const DeviceInfo& info = ours_.queue.device().info();
+    const DeviceInfo info = ours_.queue.device().info();
     const std::int64_t shrink = run_.quick ? 32 : info.is_gpu() ? 1 : 4;
     std::vector<Workload> single = single_workloads(shrink);
     if (peer_.name == "cuBLAS" && info.fp64) {
