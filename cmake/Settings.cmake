@@ -39,6 +39,14 @@ set(CMAKE_INSTALL_RPATH "$ORIGIN/${KILN_BIN_TO_LIB}")
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME runtime)
 
+# Small files spend most of their time on the same headers, so they compile several at once. Names
+# in anonymous namespaces must therefore be unique within a target, as scripts/lint needs too.
+function(kiln_compile_in_batches target size)
+  if(NOT CMAKE_UNITY_BUILD)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE ${size})
+  endif()
+endfunction()
+
 # Says that an optional part is not built, and what the user loses by it.
 function(kiln_left_out missing lost)
   message(STATUS "Kiln: ${missing} not found, so ${lost}")

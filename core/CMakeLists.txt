@@ -19,6 +19,7 @@ target_link_libraries(kiln-files PRIVATE fmt::fmt)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} src/*.cpp)
 list(REMOVE_ITEM sources ${file_sources})
 add_library(kiln-core OBJECT ${sources})
+kiln_compile_in_batches(kiln-core 12)
 target_link_libraries(kiln-core PUBLIC Kiln::headers kiln-files fmt::fmt Boost::filesystem
                                        PkgConfig::xxhash Threads::Threads ${CMAKE_DL_LIBS}
                                 PRIVATE nlohmann_json::nlohmann_json)

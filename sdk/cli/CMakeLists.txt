@@ -9,6 +9,7 @@ target_link_libraries(kiln-cli-values PUBLIC kiln-support)
 
 add_executable(kiln-cli src/main.cpp src/arguments.cpp src/build.cpp src/build_flags.cpp
                src/bundle.cpp src/cache.cpp src/devices.cpp src/launch_flags.cpp src/run.cpp src/tune.cpp)
+kiln_compile_in_batches(kiln-cli 0)
 target_link_libraries(kiln-cli PRIVATE kiln-cli-values)
 if(TARGET kiln-conformance)
   target_sources(kiln-cli PRIVATE src/conform.cpp)

@@ -11,6 +11,7 @@ add_library(kiln-conformance OBJECT
   src/rules/launches.cpp
   src/rules/memory.cpp src/rules/programs.cpp src/rules/queues.cpp src/rules/recordings.cpp
   src/rules/teardown.cpp)
+kiln_compile_in_batches(kiln-conformance 7)
 target_include_directories(kiln-conformance PUBLIC include PRIVATE src)
 target_link_libraries(kiln-conformance PUBLIC Kiln::kiln
                                        PRIVATE doctest::doctest fmt::fmt Threads::Threads)

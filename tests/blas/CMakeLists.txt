@@ -30,4 +30,4 @@ kiln_add_test(blas
   vectors.cpp
   LIBRARIES Kiln::blas kiln-blas-peers kiln-support PkgConfig::openblas)
 add_dependencies(test-blas kiln-blas)
-set_target_properties(test-blas PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 9)
+kiln_compile_in_batches(test-blas 9)
