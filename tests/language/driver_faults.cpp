@@ -14,10 +14,13 @@ struct DriverFaults {
 };
 
 std::vector<std::string_view> faults_of(const Device& device) {
+  static const std::vector<std::string_view> pocl{"axis 3",    "writing to a struct argument",
+                                                  ": sinpi(",  ": cospi(",
+                                                  ": tanpi(",  "double: atanpi(",
+                                                  ": tgamma(", ": fract("};
   static const std::vector<DriverFaults> known{
-      {"Portable Computing Language 3.1",
-       {"axis 3", "writing to a struct argument", ": sinpi(", ": cospi(", ": tanpi(",
-        "double: atanpi(", ": tgamma(", ": fract("}},
+      {"Portable Computing Language 3.1", pocl},
+      {"Portable Computing Language 6.0", pocl},
       {"NVIDIA CUDA 580.",
        {"abs_unsigned", "signed_zero", "float: convert_*long#_sat", "double: convert_*#_sat",
         "lgamma_r(", ": tanpi(", ": fract(", ": sign(", "double: smoothstep(", "2)(a, b)).x",
