@@ -1,12 +1,6 @@
 #include "errors.hpp"
 
-#include <kiln/error.hpp>
-
 namespace kiln::sparse {
-
-void throw_invalid_argument(fmt::string_view format, fmt::format_args arguments) {
-  throw Error(ErrorCode::invalid_argument, fmt::vformat(format, arguments));
-}
 
 std::string describe(Indices indices) {
   std::string text;

@@ -2,18 +2,17 @@
 
 #include <fmt/format.h>
 
+#include <kiln/error.hpp>
 #include <kiln/sparse/coordinates.hpp>
 #include <string>
 
 namespace kiln::sparse {
 
-[[noreturn]] void throw_invalid_argument(fmt::string_view format, fmt::format_args arguments);
-
 /// Throws `ErrorCode::invalid_argument`. The work is out of line, so checks in loops stay cheap.
 template <class... Arguments>
-[[noreturn]] void refuse(fmt::format_string<const Arguments&...> format,
-                         const Arguments&... arguments) {
-  throw_invalid_argument(format, fmt::make_format_args(arguments...));
+[[noreturn, gnu::cold, gnu::noinline]] void refuse(fmt::format_string<const Arguments&...> format,
+                                                   const Arguments&... arguments) {
+  throw Error(ErrorCode::invalid_argument, fmt::format(format, arguments...));
 }
 
 /// `(3, 0, 7)`.
