@@ -14,15 +14,19 @@ if(NOT (KILN_SHADERC AND KILN_SPIRV_TOOLS AND KILN_SPIRV_CROSS AND KILN_SHADERC_
   return()
 endif()
 
-# Debian's shaderc, in either form, lacks the parts of glslang that it calls. Which archives hold
-# those depends on glslang's version.
 set(libraries ${KILN_SHADERC} ${KILN_SPIRV_CROSS} ${KILN_SPIRV_TOOLS})
-cmake_path(GET KILN_SHADERC PARENT_PATH folder)
-foreach(name SPIRV glslang MachineIndependent GenericCodeGen OGLCompiler OSDependent SPIRV-Tools-opt)
-  if(EXISTS ${folder}/lib${name}.a)
-    list(APPEND libraries ${folder}/lib${name}.a)
-  endif()
-endforeach()
+try_compile(shaderc_is_whole SOURCE_FROM_CONTENT probe.cpp
+  "extern \"C\" void* shaderc_compiler_initialize(); int main() { shaderc_compiler_initialize(); }"
+  NO_CACHE LINK_LIBRARIES ${KILN_SHADERC} Threads::Threads)
+if(NOT shaderc_is_whole)
+  # Debian's may lack the parts of glslang that it calls, whose archives vary with the version.
+  cmake_path(GET KILN_SHADERC PARENT_PATH folder)
+  foreach(name SPIRV glslang MachineIndependent GenericCodeGen OGLCompiler OSDependent SPIRV-Tools-opt)
+    if(EXISTS ${folder}/lib${name}.a)
+      list(APPEND libraries ${folder}/lib${name}.a)
+    endif()
+  endforeach()
+endif()
 
 add_library(kiln-spirv-compiler MODULE
   glsl.cpp module_compiler.cpp reflect.cpp rewrite.cpp split.cpp validate.cpp watch_loops.cpp)
@@ -32,8 +36,13 @@ target_include_directories(kiln-spirv-compiler SYSTEM PRIVATE
 target_link_libraries(kiln-spirv-compiler PRIVATE
   kiln-spirv-formats Threads::Threads "$<LINK_GROUP:RESCAN,${libraries}>")
 target_link_options(kiln-spirv-compiler PRIVATE LINKER:--gc-sections)
-if(KILN_SHADERC MATCHES "\\.a$") # A shared one must see the parts that are linked in for it.
+if(shaderc_is_whole OR KILN_SHADERC MATCHES "\\.a$")
   target_link_options(kiln-spirv-compiler PRIVATE LINKER:--exclude-libs,ALL)
+else()
+  # Debian 12's shared one must see those parts. It also holds a SPIR-V writer that crashes with
+  # them, which the archive's must replace.
+  target_link_options(kiln-spirv-compiler PRIVATE
+    LINKER:--whole-archive,${folder}/libSPIRV.a,--no-whole-archive)
 endif()
 set_target_properties(kiln-spirv-compiler PROPERTIES PREFIX "" OUTPUT_NAME spirv-compiler
                       LIBRARY_OUTPUT_DIRECTORY ${KILN_PLUGIN_OUTPUT_DIRECTORY})
