@@ -21,9 +21,10 @@ namespace kiln::backend {
 /// The size that a struct had in version 1.0, which is where the last of those fields ends.
 template <class Struct>
 extern const std::size_t first_size;
-#define KILN_FIRST_SIZE(Struct, last) \
-  template <>                         \
-  inline constexpr std::size_t first_size<Struct> = offsetof(Struct, last) + sizeof(Struct::last)
+#define KILN_FIRST_SIZE(Struct, last)               \
+  template <>                                       \
+  inline constexpr std::size_t first_size<Struct> = \
+      (offsetof(Struct, last) + sizeof(Struct::last))
 KILN_FIRST_SIZE(kiln_abi_device_info, local_memory);
 KILN_FIRST_SIZE(kiln_abi_parameter, bytes);
 KILN_FIRST_SIZE(kiln_abi_kernel_info, local_memory);
