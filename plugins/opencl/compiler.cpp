@@ -1,5 +1,7 @@
 #include "compiler.hpp"
 
+#include <kiln/plugin/source.hpp>
+
 #include <dirent.h>
 
 #include <future>
@@ -86,6 +88,7 @@ std::string build_program(const Device& device, cl_program program, const std::s
 }
 
 backend::Binary compile_with_driver(const Device& device, const backend::Snapshot& snapshot) {
+  plugin::check_no_name_expressions(snapshot);
   const PhysicalDevice& physical = device.physical();
   const backend::Snapshot source = with_prelude(physical, snapshot);
   auto declared =

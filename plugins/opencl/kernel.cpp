@@ -28,6 +28,7 @@ void Kernel::set_argument(cl_uint index, std::size_t bytes, const void* value) c
 }
 
 void Kernel::enqueue(cl_command_queue queue, const backend::Launch& launch) {
+  plugin::check_no_range_memory(name_, launch);
   workaround::check_offset(program_.device().physical(), name_, launch);
   std::vector<Unique<cl_mem>> views;  // The queued command keeps them alive after this call.
   const std::scoped_lock lock(mutex_);

@@ -71,10 +71,16 @@ TEST_CASE("vectors and structs are matched by element and size") {
   });
 }
 
-TEST_CASE("what only CUDA C++ has is refused for OpenCL C, in the same words on every backend") {
+TEST_CASE("what only CUDA C++ has is refused for OpenCL C, except on Vulkan, which ignores it") {
   for_each_device([](const Device& device) {
     Source source = Source::string("kernel void k(global int* x) { *x = 1; }");
     const auto x = device.zeros<int>(1);
+    if (device.info().backend == "spirv") {  // Programs that were written for 1.0 may rely on it.
+      const Program program = device.build(source.name_expression("k<int>"));
+      device.queue().launch(program.kernel(0), Range(1).local_memory(64), x);
+      CHECK(x.read() == std::vector{1});
+      return;
+    }
     for (const Program& program :
          {device.build(source), Bundle().add(source, device).build(device, source)}) {
       const Error sized =

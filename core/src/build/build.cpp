@@ -26,9 +26,8 @@ BuildTarget target_for(DeviceState& device, const BuildInputs& inputs) {
   return {device.plugin(), &device, info.target};
 }
 
-ProgramCache::Loaded load_binary(DeviceState& device, const backend::Binary& binary,
-                                 std::string_view language) {
-  return {std::make_shared<const LoadedProgram>(device, binary, language), binary.image.size()};
+ProgramCache::Loaded load_binary(DeviceState& device, const backend::Binary& binary) {
+  return {std::make_shared<const LoadedProgram>(device, binary), binary.image.size()};
 }
 
 Program finish_build(ProgramRef built, TraceSpan& span) {
@@ -49,9 +48,8 @@ Program build_program(const Device& device, const BuildInputs& inputs, TraceSpan
   DeviceState& state = *built.device;
   const auto load = [&] {
     ProgramCache::Loaded loaded;
-    DiskBuild build(target_for(state, inputs), inputs, [&](const backend::Binary& binary) {
-      loaded = load_binary(state, binary, inputs.language);
-    });
+    DiskBuild build(target_for(state, inputs), inputs,
+                    [&](const backend::Binary& binary) { loaded = load_binary(state, binary); });
     built.origin = build.find_or_compile();
     built.explanation = build.explanation();
     return loaded;
@@ -80,7 +78,7 @@ std::optional<Program> Device::find_cached(const Source& source) const {
   if (inputs.uncacheable.empty()) built.loaded = state.programs().find(inputs.digest);
   if (built.loaded == nullptr) {
     DiskBuild build(target_for(state, inputs), inputs, [&](const backend::Binary& binary) {
-      const ProgramCache::Loaded loaded = load_binary(state, binary, inputs.language);
+      const ProgramCache::Loaded loaded = load_binary(state, binary);
       state.programs().insert(inputs.digest, loaded);
       built.loaded = loaded.program;
     });

@@ -47,7 +47,7 @@ BundledBinary compile_for_bundle(const BuildTarget& target, const BuildInputs& i
   BundledBinary bundled{.backend = target.plugin.name(), .target = target.name};
   DiskBuild build(target, inputs, [&](const backend::Binary& binary) {
     // Only what the driver takes may be stored for a present device.
-    if (target.device != nullptr) load_binary(*target.device, binary, inputs.language);
+    if (target.device != nullptr) load_binary(*target.device, binary);
     bundled.binary = binary;
   });
   span.note("origin", to_string(build.find_or_compile()));

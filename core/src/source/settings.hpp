@@ -16,10 +16,6 @@ struct Dialect {
   bool own_headers = true;
   /// Whether `#version` must come before all else.
   bool version_first = false;
-  /// Whether kernels may be templates, which name expressions instantiate.
-  bool templates = false;
-  /// Whether a kernel may have an unnamed array that `Range::local_memory` sizes.
-  bool launch_sized_array = false;
 };
 
 Dialect dialect_of(std::string_view language);

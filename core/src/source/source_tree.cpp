@@ -59,10 +59,6 @@ class TreeReader {
   }
 
   void check_request() const {
-    if (!source_.name_expressions().empty() && !tree_.dialect.templates) {
-      refuse(fmt::format("name expressions are for CUDA C++ templates, not .{} source",
-                         tree_.language));
-    }
     if (source_.pieces().empty()) {
       throw Error(ErrorCode::invalid_argument, "the source has no pieces; add a file or a string");
     }

@@ -28,12 +28,6 @@ void check_local_memory(const detail::KernelState& kernel, const kiln_abi_launch
   const auto capped = [](std::uint64_t bytes) {
     return std::min<std::uint64_t>(bytes, 1ULL << 48);
   };
-  if (launch.local_memory != 0 && !kernel.launch_sized_array) [[unlikely]] {
-    refuse_launch(
-        kernel,
-        "Range::local_memory sizes the `extern __shared__` array of CUDA C++ or PTX; "
-        "OpenCL C takes local memory as kiln::local arguments, and a shader declares its own");
-  }
   backend::LocalLayout layout(kernel.info.local_memory + capped(launch.local_memory));
   for (const kiln_abi_argument& argument : std::span(launch.arguments, launch.argument_count)) {
     if (argument.kind == KILN_ABI_PARAMETER_LOCAL) layout.add(capped(argument.bytes));

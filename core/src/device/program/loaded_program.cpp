@@ -4,12 +4,10 @@
 
 #include "base/handle_internals.hpp"
 #include "device/device_state.hpp"
-#include "source/settings.hpp"
 
 namespace kiln::detail {
 
-LoadedProgram::LoadedProgram(DeviceState& device, const backend::Binary& binary,
-                             std::string_view language)
+LoadedProgram::LoadedProgram(DeviceState& device, const backend::Binary& binary)
     : device_(device), log_(binary.log) {
   const Plugin& plugin = device.plugin();
   plugin.check_process();
@@ -18,8 +16,7 @@ LoadedProgram::LoadedProgram(DeviceState& device, const backend::Binary& binary,
       plugin.table().program_load(device.handle(), backend::to_abi(binary.image), &handle_));
   try {
     for (const backend::KernelInfo& info : binary.kernels) {
-      KernelState kernel{
-          &device, nullptr, kernels_.size(), 0, dialect_of(language).launch_sized_array, info};
+      KernelState kernel{&device, nullptr, kernels_.size(), 0, info};
       kernel.info.data = std::string();  // Only the plugin reads it, and it may be large.
       plugin.check(backend::with_abi(info, [&](const kiln_abi_kernel_info* abi) {
         return plugin.table().kernel_create(handle_, abi, &kernel.handle, &kernel.max_group_size);

@@ -15,7 +15,6 @@ struct KernelState {
   kiln_abi_kernel* handle;
   std::size_t id;
   std::uint32_t max_group_size;
-  bool launch_sized_array;  ///< As in its language's `Dialect`.
   backend::KernelInfo info;
 };
 
@@ -24,7 +23,7 @@ struct KernelState {
 class LoadedProgram {
  public:
   /// Throws if the driver refuses the binary.
-  LoadedProgram(DeviceState& device, const backend::Binary& binary, std::string_view language);
+  LoadedProgram(DeviceState& device, const backend::Binary& binary);
   LoadedProgram(const LoadedProgram&) = delete;
   LoadedProgram& operator=(const LoadedProgram&) = delete;
   ~LoadedProgram();
