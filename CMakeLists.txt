@@ -16,6 +16,7 @@ set(KILN_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefi
 include(cmake/Settings.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/KilnBundle.cmake)
+include(cmake/KilnComponent.cmake)
 include(cmake/KilnEmbed.cmake)
 include(cmake/KilnPlugin.cmake)
 include(cmake/Notices.cmake)

@@ -1,6 +1,7 @@
 # The installed tree, with its CMake package and pkg-config file. Every path in it is relative, so
 # it can be moved. The plugins, kiln-clc and the samples' commands install themselves.
 include(CMakePackageConfigHelpers)
+include(cmake/InstallComponents.cmake)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Kiln)
 set(generated ${PROJECT_BINARY_DIR}/package)
@@ -12,6 +13,10 @@ if(TARGET kiln-cli)
   install(TARGETS kiln-cli EXPORT KilnTargets)
 endif()
 install(DIRECTORY core/include/ sdk/plugin/include/ TYPE INCLUDE)
+get_property(libraries GLOBAL PROPERTY KILN_COMPONENT_LIBRARIES)
+foreach(library IN LISTS libraries)
+  kiln_install_component(${library} ${package_folder} ${generated})
+endforeach()
 install(DIRECTORY sdk/examples DESTINATION ${CMAKE_INSTALL_DATADIR}/kiln)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/kiln OPTIONAL)
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/kiln OPTIONAL)

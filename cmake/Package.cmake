@@ -1,5 +1,5 @@
-# `cpack` makes a tarball of the installed tree, and the Debian packages kiln, kiln-samples and
-# kiln-opencl-icd.
+# `cpack` makes a tarball of the installed tree, and the Debian packages kiln, kiln-libraries,
+# kiln-samples and kiln-opencl-icd.
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_NAME kiln)
 set(CPACK_PACKAGE_CONTACT "The Kiln project")
@@ -20,6 +20,10 @@ set(CPACK_DEB_COMPONENT_INSTALL ON)
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_NAME kiln)
 set(CPACK_DEBIAN_RUNTIME_DESCRIPTION
     "The library with its headers and CMake package, the backends, the OpenCL C\ncompiler and the kiln command.")
+set(CPACK_DEBIAN_LIBRARIES_PACKAGE_NAME kiln-libraries)
+set(CPACK_DEBIAN_LIBRARIES_DESCRIPTION
+    "Static libraries and headers for parallel algorithms, BLAS, sparse tensors and\nlattice Boltzmann flow.")
+set(CPACK_DEBIAN_LIBRARIES_PACKAGE_DEPENDS "kiln (= ${PROJECT_VERSION}), libfmt-dev, libpng-dev, zlib1g-dev")
 set(CPACK_DEBIAN_SAMPLES_PACKAGE_NAME kiln-samples)
 set(CPACK_DEBIAN_SAMPLES_DESCRIPTION "The commands of the lattice Boltzmann, BLAS and sparse samples.")
 set(CPACK_DEBIAN_SAMPLES_PACKAGE_DEPENDS "kiln (>= ${PROJECT_VERSION})")

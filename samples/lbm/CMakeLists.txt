@@ -1,17 +1,18 @@
-find_package(ZLIB 1.2.9 QUIET)
-if(NOT (TARGET kiln-support AND ZLIB_FOUND))
-  kiln_left_out("kiln-support or zlib" "the lattice Boltzmann sample is not built")
-  return()
+cmake_minimum_required(VERSION 3.25)
+project(KilnLbm LANGUAGES C CXX)
+
+if(NOT TARGET kiln-library) # This folder builds alone, as well as inside Kiln.
+  find_package(Kiln 1 REQUIRED COMPONENTS support)
 endif()
+find_package(ZLIB 1.2.9 REQUIRED)
 
 add_library(kiln-lbm-library STATIC
   src/analysis.cpp src/cases.cpp src/checkpoint.cpp src/geometry.cpp src/grid.cpp src/halo.cpp
   src/lettering.cpp src/mask.cpp src/memory.cpp src/operators.cpp src/picture.cpp src/ranks.cpp
   src/run.cpp src/setup.cpp src/slab.cpp src/solver.cpp src/stability.cpp src/stepper.cpp
   src/tables.cpp)
-add_library(Kiln::lbm ALIAS kiln-lbm-library)
-target_include_directories(kiln-lbm-library PUBLIC include)
-target_link_libraries(kiln-lbm-library PUBLIC Kiln::kiln PRIVATE kiln-support ZLIB::ZLIB)
+kiln_component(lbm kiln-lbm-library)
+target_link_libraries(kiln-lbm-library PRIVATE Kiln::support ZLIB::ZLIB)
 kiln_embed(kiln-lbm-library NAMESPACE kiln::lbm
            FILES kernels/lattice.cl kernels/pattern.cl
                  kernels/operators/boundary.cl kernels/operators/collide.cl kernels/operators/drag.cl
@@ -19,7 +20,7 @@ kiln_embed(kiln-lbm-library NAMESPACE kiln::lbm
                  kernels/operators/unpack.cl)
 
 add_executable(kiln-lbm command/main.cpp command/request.cpp command/simulation.cpp)
-target_link_libraries(kiln-lbm PRIVATE Kiln::lbm kiln-support)
+target_link_libraries(kiln-lbm PRIVATE Kiln::lbm Kiln::support)
 install(TARGETS kiln-lbm)
 
 option(KILN_MPI "Let kiln-lbm run under mpirun" ON)
@@ -33,7 +34,7 @@ if(KILN_MPI AND MPI_C_FOUND)
   set_target_properties(kiln-lbm PROPERTIES KILN_HAS_MPI ON)
 else()
   target_sources(kiln-lbm PRIVATE command/job_single.cpp)
-  kiln_left_out("MPI" "kiln-lbm runs on one device only")
+  message(STATUS "Kiln: MPI not found, so kiln-lbm runs on one device only")
 endif()
 
 # The files are small, so most of the time to compile each one goes on the same headers.

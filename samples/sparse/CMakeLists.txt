@@ -1,8 +1,12 @@
-find_package(ZLIB QUIET)
-if(NOT (ZLIB_FOUND AND TARGET kiln-support))
-  kiln_left_out("zlib or the commands' support library" "the sparse sample is not built")
-  return()
+cmake_minimum_required(VERSION 3.25)
+project(KilnSparse LANGUAGES CXX)
+
+if(NOT TARGET kiln-library) # This folder builds alone, as well as inside Kiln.
+  find_package(Kiln 1 REQUIRED COMPONENTS blas support)
 endif()
+find_package(fmt 9 REQUIRED)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
 
 # Storage and files need no device, so the fuzzers link this part alone.
 add_library(kiln-sparse-storage STATIC
@@ -12,14 +16,14 @@ add_library(kiln-sparse-storage STATIC
   src/files/banner.cpp src/files/files.cpp src/files/gzip.cpp src/files/input.cpp
   src/files/lines.cpp src/files/read_frostt.cpp src/files/read_matrix_market.cpp
   src/files/words.cpp src/files/writers.cpp)
-target_include_directories(kiln-sparse-storage PUBLIC include PRIVATE src)
-target_link_libraries(kiln-sparse-storage PUBLIC Kiln::kiln PRIVATE kiln-support ZLIB::ZLIB)
+target_include_directories(kiln-sparse-storage PRIVATE src)
+target_link_libraries(kiln-sparse-storage PRIVATE Kiln::support ZLIB::ZLIB)
 
 add_library(kiln-sparse-library STATIC
   src/parallel.cpp
   src/device/device_tensor.cpp src/device/sources.cpp src/device/tiles.cpp
   src/solver/iteration.cpp src/solver/matrix_checks.cpp src/solver/solver.cpp)
-add_library(Kiln::sparse ALIAS kiln-sparse-library)
+kiln_component(sparse kiln-sparse-library kiln-sparse-storage)
 target_include_directories(kiln-sparse-library PRIVATE src)
 target_link_libraries(kiln-sparse-library PUBLIC kiln-sparse-storage
                                           PRIVATE Kiln::blas fmt::fmt Threads::Threads)
@@ -30,7 +34,7 @@ add_executable(kiln-sparse
   command/convert.cpp command/dense_files.cpp command/info.cpp command/main.cpp
   command/pattern.cpp command/products.cpp command/size_claims.cpp command/solve.cpp
   command/tensor_arguments.cpp)
-target_link_libraries(kiln-sparse PRIVATE Kiln::sparse kiln-support)
+target_link_libraries(kiln-sparse PRIVATE Kiln::sparse Kiln::support)
 install(TARGETS kiln-sparse)
 
 set_target_properties(kiln-sparse-storage kiln-sparse-library kiln-sparse PROPERTIES UNITY_BUILD ON)

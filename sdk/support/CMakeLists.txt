@@ -8,10 +8,13 @@ endif()
 add_library(kiln-support STATIC src/command_files.cpp src/command_line.cpp src/crash.cpp
             src/file_formats.cpp src/files.cpp src/image.cpp src/json.cpp src/memory.cpp src/npy.cpp
             src/npy_header.cpp src/png_reader.cpp src/png_writer.cpp src/progress.cpp src/scalars.cpp
-            src/text.cpp)
-target_include_directories(kiln-support PUBLIC include)
-target_link_libraries(kiln-support PUBLIC Kiln::kiln fmt::fmt
-                                   PRIVATE kiln-files CLI11::CLI11 nlohmann_json::nlohmann_json PNG::PNG)
+            src/text.cpp $<TARGET_OBJECTS:kiln-files>)
+kiln_component(support kiln-support)
+target_link_libraries(kiln-support PUBLIC fmt::fmt PRIVATE PNG::PNG)
+# These are compiled in, so the installed library does not need them.
+foreach(inner kiln-files CLI11::CLI11 nlohmann_json::nlohmann_json)
+  target_link_libraries(kiln-support PRIVATE $<BUILD_INTERFACE:${inner}>)
+endforeach()
 kiln_install_notice(libcli11-dev)
 # Parsing runs once, and optimising CLI11 triples its build time.
 set_source_files_properties(src/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -1,0 +1,37 @@
+# Installs each library that kiln_component() named, with its headers. KilnConfig.cmake reads two
+# files for it: NAME-needs.cmake lists what must be found first, and NAME-targets.cmake imports it.
+function(kiln_install_component library package_folder generated)
+  get_target_property(name ${library} KILN_COMPONENT)
+  get_property(parts TARGET ${library} PROPERTY KILN_PARTS)
+  get_target_property(folder ${library} SOURCE_DIR)
+
+  set(components "")
+  set(packages "")
+  foreach(target ${library} ${parts})
+    get_target_property(links ${target} LINK_LIBRARIES)
+    foreach(link IN LISTS links)
+      if(TARGET ${link})
+        get_property(component TARGET ${link} PROPERTY KILN_COMPONENT)
+        list(APPEND components ${component})
+      endif()
+      if(link MATCHES "^([A-Za-z0-9_]+)::" AND NOT CMAKE_MATCH_1 STREQUAL "Kiln")
+        list(APPEND packages ${CMAKE_MATCH_1})
+      endif()
+    endforeach()
+  endforeach()
+  list(REMOVE_DUPLICATES components)
+  list(REMOVE_DUPLICATES packages)
+  # The names of fmt's symbols hold its major version.
+  math(EXPR next_fmt "${fmt_VERSION_MAJOR} + 1")
+  list(TRANSFORM packages REPLACE "^fmt$" "fmt ${fmt_VERSION}...<${next_fmt}")
+  file(CONFIGURE OUTPUT ${generated}/${name}-needs.cmake @ONLY CONTENT [[
+set(components "@components@")
+set(packages "@packages@")
+]])
+
+  set(destination ${package_folder}/components)
+  install(TARGETS ${library} ${parts} EXPORT ${name}-targets COMPONENT libraries)
+  install(DIRECTORY ${folder}/include/ TYPE INCLUDE COMPONENT libraries)
+  install(EXPORT ${name}-targets NAMESPACE Kiln:: DESTINATION ${destination} COMPONENT libraries)
+  install(FILES ${generated}/${name}-needs.cmake DESTINATION ${destination} COMPONENT libraries)
+endfunction()
