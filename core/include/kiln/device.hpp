@@ -108,10 +108,11 @@ class KILN_API Device {
   /// Waits for every queue of this device.
   void finish() const;
 
-  /// Captures the launches, copies, fills and replays that `commands` gives its queue, without
-  /// running them. Anything else on that queue throws, as does keeping it for later. So does a
-  /// command that this thread gives meanwhile to a buffer or another queue, which replays would
-  /// lack, unless it prepares a buffer that `commands` made and has not yet recorded.
+  /// Captures the launches, copies, fills, transfers of this device's `HostBuffer`s and replays
+  /// that `commands` gives its queue, without running them. Anything else on that queue throws, as
+  /// does keeping it for later. So does a command that this thread gives meanwhile to a buffer or
+  /// another queue, which replays would lack, unless it prepares a buffer that `commands` made and
+  /// has not yet recorded.
   [[nodiscard]] Recording record(const std::function<void(const Queue&)>& commands) const;
 
   /// The `CUdevice`, `cl_device_id` or `VkPhysicalDevice`.

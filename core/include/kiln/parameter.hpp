@@ -34,4 +34,15 @@ struct Parameter {
   friend bool operator==(const Parameter&, const Parameter&) = default;
 };
 
+/// A member of a struct. A member that is itself a struct is followed by its own, one level deeper.
+struct StructField {
+  std::string name;          ///< Empty for an anonymous struct or union.
+  Type type;                 ///< Of one element. A union or a pointer is a struct with no members.
+  std::uint64_t offset = 0;  ///< Bytes from the start of the struct that holds it.
+  std::uint64_t count = 1;   ///< Elements, over all of an array's dimensions.
+  std::uint32_t depth = 0;
+
+  friend bool operator==(const StructField&, const StructField&) = default;
+};
+
 }  // namespace kiln

@@ -9,6 +9,7 @@
 #include <kiln/image.hpp>
 #include <kiln/program.hpp>
 #include <kiln/range.hpp>
+#include <kiln/recording.hpp>
 #include <memory>
 #include <span>
 #include <type_traits>
@@ -34,18 +35,6 @@ class KILN_API Event {
 
 /// Device time between two events of one device. Waits for both.
 KILN_API Seconds elapsed(const Event& from, const Event& to);
-
-/// Launches, copies and fills from `Device::record`, with their arguments fixed. It keeps its
-/// buffers, images and kernels alive. Dropping the last handle waits for the device's queues.
-class KILN_API Recording {
- public:
-  Recording() = default;
-  explicit operator bool() const { return state_ != nullptr; }
-
- private:
-  friend detail::HandleInternals;
-  std::shared_ptr<detail::RecordingState> state_;
-};
 
 /// Runs commands on a device in the order given. Different queues run independently, unless an
 /// event orders them.
@@ -77,7 +66,8 @@ class KILN_API Queue {
   void fill_bytes(const RawBuffer& to, std::span<const std::byte> pattern) const;
 
   /// Transfers to or from the start of a buffer. The host memory stays borrowed until a later
-  /// event or `finish`. Only a `HostBuffer`'s is sure to be transferred in the background.
+  /// event or `finish`. Only a `HostBuffer`'s is sure to be transferred in the background, and
+  /// only that can be recorded: each replay reads or writes it when it runs.
   template <class T>
   void write_async(const Buffer<T>& to, std::span<const std::type_identity_t<T>> from) const {
     write_bytes_async(to.view(0, from.size()), std::as_bytes(from));

@@ -34,7 +34,7 @@ extern "C" {
 #endif
 
 #define KILN_ABI_MAJOR 1
-#define KILN_ABI_MINOR 2
+#define KILN_ABI_MINOR 3
 
 /* Whether the other side's struct, at `pointer`, is long enough to have that field. */
 #define KILN_ABI_HAS(pointer, field) \
@@ -71,8 +71,11 @@ enum { KILN_ABI_FEATURE_FP64 = 1, KILN_ABI_FEATURE_INT64_ATOMICS = 2 };
 
 /* Since 1.1. Bits of what `device_abilities` gives. */
 enum {
-  KILN_ABI_ABILITY_FP16 = 1,         /* OpenCL C has cl_khr_fp16. */
-  KILN_ABI_ABILITY_IMAGE_HANDLES = 2 /* Other languages take images for 8-byte integers. */
+  KILN_ABI_ABILITY_FP16 = 1,          /* OpenCL C has cl_khr_fp16. */
+  KILN_ABI_ABILITY_IMAGE_HANDLES = 2, /* Other languages take images for 8-byte integers. */
+  /* Since 1.3. A queue from `record_begin` also captures transfers of memory from `host_allocate`.
+   * Fallback: the core enqueues those again, between recordings of the rest. */
+  KILN_ABI_ABILITY_RECORDS_PINNED = 4
 };
 
 enum {
@@ -415,7 +418,9 @@ typedef struct kiln_abi_plugin {
   /* Recordings: all or none. Fallback: enqueue the commands again. `record_begin` gives a queue
    * that captures launches, copies, fills and transfers without the host, at least one;
    * `record_end` takes them from it, and since 1.1 may still return KILN_ABI_ABSENT; then the core
-   * destroys that queue. A recording may be pending many times, on several queues. */
+   * destroys that queue. A recording may be pending many times, on several queues. One of the
+   * application's may be several of these, and one that is never replayed again may outlive its
+   * buffers and images. */
   kiln_abi_status (*record_begin)(kiln_abi_device* device, kiln_abi_queue** queue);
   kiln_abi_status (*record_end)(kiln_abi_queue* queue, kiln_abi_recording** recording);
   kiln_abi_status (*queue_replay)(kiln_abi_queue* queue, kiln_abi_recording* recording,
@@ -463,7 +468,7 @@ typedef struct kiln_abi_plugin {
   kiln_abi_status (*program_variable)(kiln_abi_program* program, const kiln_abi_variable_info* info,
                                       kiln_abi_buffer** buffer, uint64_t* offset);
 
-  /* Since 1.2, as is the rest. `which` is a kiln::DeviceFact; an unknown one is absent. */
+  /* Since 1.2, as are the next three. `which` is a kiln::DeviceFact; an unknown one is absent. */
   kiln_abi_status (*device_fact)(kiln_abi_device* device, uint32_t which, uint64_t* value);
   /* `queue_mark` without its flush. The core flushes the queue before it does anything with the
    * event but destroy it. Fallback: `queue_mark`. */
@@ -477,6 +482,18 @@ typedef struct kiln_abi_plugin {
   kiln_abi_status (*binary_code)(kiln_abi_backend* backend, kiln_abi_text image,
                                  const kiln_abi_kernel_info* kernel,
                                  const kiln_abi_text_sink* code);
+
+  /* Since 1.3, as is the next. Fails as `queue_launch` would for a launch that only the plugin
+   * knows to be wrong, and runs nothing. The core asks before it changes a recorded launch.
+   * Fallback: the replay fails. */
+  kiln_abi_status (*launch_check)(const kiln_abi_launch* launch);
+  /* Gives new arguments to a recording's launch number `index`, counting only launches. Its kernel
+   * and sizes are as before. Replays that are pending must keep the old arguments, and should not
+   * be waited for. No other call takes the recording meanwhile, and after a failure none but
+   * `recording_destroy` does. Fallback, for a failure too: the core enqueues that launch again for
+   * each replay, between new recordings of the rest. */
+  kiln_abi_status (*recording_update)(kiln_abi_recording* recording, uint64_t index,
+                                      const kiln_abi_launch* launch);
 } kiln_abi_plugin;
 
 /* The one symbol that a plugin exports. The table must live as long as the process. The plugin for

@@ -56,12 +56,19 @@ struct VariablePlace {
   std::uint64_t offset = 0;
 };
 
+/// Launches cross the ABI as they are, so that they cost no conversion.
+using Launch = kiln_abi_launch;
+using Argument = kiln_abi_argument;
+
 class Kernel : public Object {
  public:
   /// The most work-items that one group of this kernel may have.
   [[nodiscard]] virtual std::uint32_t max_group_size() const = 0;
   /// The compiled code, as text where the API has any.
   [[nodiscard]] virtual std::string code() const { return {}; }
+  /// Throws what `Queue::launch` would for a launch that only the plugin knows to be wrong. Called
+  /// from any thread, before a recorded launch is changed.
+  virtual void check_launch(const Launch& /*launch*/) {}
 };
 
 /// A binary loaded on one device.
@@ -81,17 +88,18 @@ class Event : public Object {
   virtual std::int64_t nanoseconds_since(Event& earlier) = 0;
 };
 
-class Recording : public Object {};
+class Recording : public Object {
+ public:
+  /// Gives new arguments to its launch number `index`, without changing the replays that are
+  /// pending. Returns false, having done nothing, to leave the launch to the core's fallback.
+  virtual bool update_launch(std::uint64_t /*index*/, const Launch& /*launch*/) { return false; }
+};
 
 /// The plugin's own class behind a handle in a launch.
 template <class T, class Handle>
 T& from_handle(Handle* handle) {
   return static_cast<T&>(*reinterpret_cast<Object*>(handle));
 }
-
-/// Launches cross the ABI as they are, so that they cost no conversion.
-using Launch = kiln_abi_launch;
-using Argument = kiln_abi_argument;
 
 inline std::span<const Argument> arguments_of(const Launch& launch) {
   return {launch.arguments, launch.argument_count};
@@ -194,6 +202,8 @@ class Device : public Object {
   virtual std::unique_ptr<Image> create_image(const ImageInfo& /*info*/) { return nullptr; }
   /// A later core may ask for a fact that this header does not name.
   [[nodiscard]] virtual std::optional<std::uint64_t> fact(DeviceFact /*which*/) const { return {}; }
+  /// Whether a queue from `begin_recording` also captures transfers of memory from `allocate_host`.
+  [[nodiscard]] virtual bool records_pinned_transfers() const { return false; }
 };
 
 /// A plugin's part in disk caching: what identifies a binary, and which ones may be loaded. The

@@ -117,7 +117,9 @@ inline void add_device_entries(kiln_abi_plugin& table) {
   table.device_abilities = [](auto* device, auto* out) {
     return guard([&] {
       *out = (object(device).has_fp16() ? unsigned{KILN_ABI_ABILITY_FP16} : 0U) |
-             (object(device).has_image_handles() ? unsigned{KILN_ABI_ABILITY_IMAGE_HANDLES} : 0U);
+             (object(device).has_image_handles() ? unsigned{KILN_ABI_ABILITY_IMAGE_HANDLES} : 0U) |
+             (object(device).records_pinned_transfers() ? unsigned{KILN_ABI_ABILITY_RECORDS_PINNED}
+                                                        : 0U);
     });
   };
   table.device_fact = [](auto* device, std::uint32_t which, auto* out) {
@@ -218,6 +220,15 @@ inline void add_recording_entries(kiln_abi_plugin& table) {
     return guard([&] { object(queue).replay(object(recording), times); });
   };
   table.recording_destroy = destroy;
+  table.launch_check = [](const auto* launch) {
+    return guard([&] { object(launch->kernel).check_launch(backend::known_fields(*launch)); });
+  };
+  table.recording_update = [](auto* recording, auto index, const auto* launch) {
+    return guard([&] {
+      const bool updated = object(recording).update_launch(index, backend::known_fields(*launch));
+      return updated ? KILN_ABI_OK : KILN_ABI_ABSENT;
+    });
+  };
 }
 
 inline void add_image_entries(kiln_abi_plugin& table) {
