@@ -1,5 +1,5 @@
 # `cpack` makes a tarball of the installed tree, and the Debian packages kiln, kiln-libraries,
-# kiln-samples and kiln-opencl-icd.
+# kiln-samples, python3-kiln and kiln-opencl-icd.
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_NAME kiln)
 set(CPACK_PACKAGE_CONTACT "The Kiln project")
@@ -28,6 +28,14 @@ set(CPACK_DEBIAN_SAMPLES_PACKAGE_NAME kiln-samples)
 set(CPACK_DEBIAN_SAMPLES_DESCRIPTION "The commands of the lattice Boltzmann, BLAS and sparse samples.")
 set(CPACK_DEBIAN_SAMPLES_PACKAGE_DEPENDS "kiln (>= ${PROJECT_VERSION})")
 set(CPACK_DEBIAN_SAMPLES_PACKAGE_REPLACES "kiln (<= 1.0.0)") # Which may hold the same commands.
+if(TARGET kiln-python)
+  get_target_property(python_version kiln-python KILN_PYTHON_VERSION)
+  set(CPACK_DEBIAN_PYTHON_PACKAGE_NAME python3-kiln)
+  set(CPACK_DEBIAN_PYTHON_PACKAGE_SECTION python)
+  set(CPACK_DEBIAN_PYTHON_DESCRIPTION "The Python package.")
+  set(CPACK_DEBIAN_PYTHON_PACKAGE_DEPENDS
+      "kiln (>= ${PROJECT_VERSION}), python${python_version}, python3-numpy")
+endif()
 if(TARGET kiln-icd)
   # No other package, nor `cmake --install`, changes what the machine's OpenCL programs see.
   set(registration ${PROJECT_BINARY_DIR}/package/kiln.icd)
