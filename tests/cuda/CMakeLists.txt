@@ -25,7 +25,8 @@ add_dependencies(test-cuda_device kiln-cuda)
 # plugin finds; it lies apart, where no other program looks.
 find_library(KILN_NVJITLINK nvJitLink PATHS ${CUDAToolkit_LIBRARY_DIR} NO_DEFAULT_PATH)
 if(KILN_NVJITLINK AND TARGET kiln-clc)
-  add_library(kiln-fake-cuda SHARED fake_driver/memory.cpp fake_driver/programs.cpp)
+  add_library(kiln-fake-cuda SHARED fake_driver/memory.cpp fake_driver/programs.cpp
+              fake_driver/streams.cpp)
   set_target_properties(kiln-fake-cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1
                         CXX_VISIBILITY_PRESET default
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/fake-cuda)

@@ -3,6 +3,7 @@
 #include <cuda.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <string_view>
 #include <vector>
@@ -47,5 +48,17 @@ struct HostCopies {
   int ordinary = 0;
 };
 HostCopies& host_copies();
+
+/// Adds the line `CALL STREAM OBJECT` to the log, if that has been started.
+void note_call(std::string_view call, CUstream stream, std::uint64_t object = 0);
+
+// Python calls these.
+extern "C" {
+/// Starts the log, and gives its lines since the last call: `work` on a stream, a `mark` of an
+/// event and a `wait` for one, and the host seeing a stream `finish` or an event `done`.
+const char* take_calls();
+/// While the GPU is busy, `cuEventQuery` finds new events pending.
+void set_busy(bool is_busy);
+}
 
 }  // namespace kiln::test::fake

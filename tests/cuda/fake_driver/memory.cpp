@@ -144,29 +144,56 @@ CUresult cuMemAlloc(CUdeviceptr* address, std::size_t bytes) {
 CUresult cuMemFree(CUdeviceptr address) { return cuMemFreeHost(pointer(address)); }
 CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* which, void** values,
                                 CUdeviceptr address) {
-  if (count != 1 || *which != CU_POINTER_ATTRIBUTE_MEMORY_TYPE) return CUDA_ERROR_NOT_SUPPORTED;
-  return give(static_cast<unsigned*>(*values),
-              is_allocated(pointer(address)) ? unsigned{CU_MEMORYTYPE_HOST} : 0);
+  const bool known = is_allocated(pointer(address));
+  const auto [first, last] =
+      known ? *allocations.lower_bound(pointer(address)) : decltype(allocations)::value_type{};
+  const auto start = reinterpret_cast<CUdeviceptr>(first);
+  for (unsigned i = 0; i < count; ++i) {
+    switch (which[i]) {
+      case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
+        give(static_cast<unsigned*>(values[i]), known ? unsigned{CU_MEMORYTYPE_HOST} : 0);
+        break;
+      case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
+        give(static_cast<int*>(values[i]), 0);
+        break;
+      case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:
+        give(static_cast<CUdeviceptr*>(values[i]), start);
+        break;
+      case CU_POINTER_ATTRIBUTE_RANGE_SIZE:
+        give(static_cast<std::size_t*>(values[i]), reinterpret_cast<CUdeviceptr>(last) - start);
+        break;
+      default:
+        return CUDA_ERROR_NOT_SUPPORTED;
+    }
+  }
+  return CUDA_SUCCESS;
 }
 
-CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, std::size_t bytes, CUstream) {
+CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, std::size_t bytes, CUstream stream) {
+  fake::note_call("work", stream);
   ++(is_allocated(from) ? copies.pinned : copies.ordinary);
   return copy_bytes(pointer(to), from, bytes);
 }
-CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, std::size_t bytes, CUstream) {
+CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, std::size_t bytes, CUstream stream) {
+  fake::note_call("work", stream);
   ++(is_allocated(to) ? copies.pinned : copies.ordinary);
   return copy_bytes(to, pointer(from), bytes);
 }
-CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, std::size_t bytes, CUstream) {
+CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, std::size_t bytes, CUstream stream) {
+  fake::note_call("work", stream);
   return copy_bytes(pointer(to), pointer(from), bytes);
 }
-CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, std::size_t count, CUstream) {
+CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, std::size_t count, CUstream stream) {
+  fake::note_call("work", stream);
   return set(to, value, count);
 }
-CUresult cuMemsetD16Async(CUdeviceptr to, unsigned short value, std::size_t count, CUstream) {
+CUresult cuMemsetD16Async(CUdeviceptr to, unsigned short value, std::size_t count,
+                          CUstream stream) {
+  fake::note_call("work", stream);
   return set(to, value, count);
 }
-CUresult cuMemsetD32Async(CUdeviceptr to, unsigned value, std::size_t count, CUstream) {
+CUresult cuMemsetD32Async(CUdeviceptr to, unsigned value, std::size_t count, CUstream stream) {
+  fake::note_call("work", stream);
   return set(to, value, count);
 }
 

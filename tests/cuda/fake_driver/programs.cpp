@@ -1,4 +1,4 @@
-// Modules, launches, streams and graphs.
+// Modules, launches and graphs.
 #include <elf.h>
 #include <nvJitLink.h>
 
@@ -121,22 +121,10 @@ CUresult cuFuncGetAttribute(int* value, CUfunction_attribute, CUfunction) {
 }
 CUresult cuFuncSetAttribute(CUfunction, CUfunction_attribute, int) { return CUDA_SUCCESS; }
 CUresult cuLaunchKernel(CUfunction function, unsigned, unsigned, unsigned, unsigned, unsigned,
-                        unsigned, unsigned, CUstream, void** parameters, void**) {
+                        unsigned, unsigned, CUstream stream, void** parameters, void**) {
+  fake::note_call("work", stream);
   return run_kernel(function, parameters);
 }
-
-CUresult cuStreamCreate(CUstream*, unsigned) { return CUDA_SUCCESS; }
-CUresult cuStreamDestroy(CUstream) { return CUDA_SUCCESS; }
-CUresult cuStreamSynchronize(CUstream) { return CUDA_SUCCESS; }
-CUresult cuStreamWaitEvent(CUstream, CUevent, unsigned) { return CUDA_SUCCESS; }
-CUresult cuStreamGetCtx(CUstream, CUcontext*) { return CUDA_ERROR_NOT_SUPPORTED; }
-CUresult cuEventCreate(CUevent*, unsigned) { return CUDA_SUCCESS; }
-CUresult cuEventDestroy(CUevent) { return CUDA_SUCCESS; }
-CUresult cuEventRecord(CUevent, CUstream) { return CUDA_SUCCESS; }
-CUresult cuEventSynchronize(CUevent) { return CUDA_SUCCESS; }
-CUresult cuEventQuery(CUevent) { return CUDA_SUCCESS; }
-#undef cuEventElapsedTime  // The plugin asks for the first version.
-extern "C" CUresult cuEventElapsedTime(float*, CUevent, CUevent) { return CUDA_SUCCESS; }
 
 CUresult cuGraphCreate(CUgraph* graph, unsigned) {
   *graph = new CUgraph_st;
@@ -162,7 +150,8 @@ CUresult cuGraphInstantiateWithFlags(CUgraphExec* made, CUgraph graph, unsigned 
   *made = new CUgraphExec_st{*graph};
   return CUDA_SUCCESS;
 }
-CUresult cuGraphLaunch(CUgraphExec graph, CUstream) {
+CUresult cuGraphLaunch(CUgraphExec graph, CUstream stream) {
+  fake::note_call("work", stream);
   for (const auto& node : graph->nodes) {
     if (const CUresult status = node(); status != CUDA_SUCCESS) return status;
   }
