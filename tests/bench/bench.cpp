@@ -60,6 +60,15 @@ void require(bool right, const std::string& what) {
   if (!right) throw std::runtime_error("wrong result: " + what);
 }
 
+Device cuda_twin(const DeviceInfo& info) {
+  if (info.backend == "cuda") return open_device(info.selector);
+  for (const DeviceInfo& other : list_devices().devices) {
+    const bool same = info.uuid.empty() ? other.name == info.name : other.uuid == info.uuid;
+    if (other.backend == "cuda" && same) return open_device(other.selector);
+  }
+  throw Error(ErrorCode::unavailable, "it is not a CUDA device");
+}
+
 std::filesystem::path build_path(const std::filesystem::path& relative) {
   return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / relative;
 }

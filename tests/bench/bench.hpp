@@ -61,6 +61,9 @@ void require(bool right, const std::string& what);
 
 double median(std::vector<double> values);
 
+/// The same GPU as CUDA sees it. Throws `ErrorCode::unavailable` if it does not.
+Device cuda_twin(const DeviceInfo& info);
+
 /// A path below the build tree that the benchmark runs from.
 std::filesystem::path build_path(const std::filesystem::path& relative);
 

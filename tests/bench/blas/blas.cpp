@@ -125,16 +125,6 @@ class Match {
   Contender peer_;
 };
 
-/// The same GPU as CUDA sees it.
-Device cuda_twin(const DeviceInfo& info) {
-  if (info.backend == "cuda") return open_device(info.selector);
-  for (const DeviceInfo& other : list_devices().devices) {
-    const bool same = info.uuid.empty() ? other.name == info.name : other.uuid == info.uuid;
-    if (other.backend == "cuda" && same) return open_device(other.selector);
-  }
-  throw Error(ErrorCode::unavailable, "it is not a CUDA device");
-}
-
 void run_blas(Run& run) {
   for (const DeviceInfo& info : run.devices) {
     const Device device = open_device(info.selector);
