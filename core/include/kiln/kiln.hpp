@@ -6,5 +6,6 @@
 #include <kiln/device.hpp>
 #include <kiln/error.hpp>
 #include <kiln/log.hpp>
+#include <kiln/pending.hpp>
 #include <kiln/tuner.hpp>
 #include <kiln/units.hpp>

@@ -1,13 +1,14 @@
 #pragma once
 
 #include <cstdint>
-#include <kiln/backend/wire.hpp>
+#include <kiln/backend/binary.hpp>
 #include <string>
 #include <vector>
 
 namespace kiln::backend {
 
-/// The option that makes `kiln-clc` fill in `KernelInfo::declaration`.
+/// The option that makes `kiln-clc` fill in `KernelInfo::declaration` for every kernel. Without it,
+/// only those that take a struct have one.
 inline constexpr std::string_view declaration_option = "-cl-kernel-arg-info";
 
 /// What an OpenCL C kernel's source says beyond what a launch needs. Cache entries and bundles hold
@@ -16,11 +17,13 @@ struct Declaration {
   struct Parameter {
     std::string type;
     std::uint64_t qualifiers = 0;  ///< Bit N is for the `kiln::Qualifier` whose number is N.
+    std::vector<StructField> fields;
   };
 
   std::vector<Parameter> parameters;
   std::string attributes;
   std::uint64_t private_memory = 0;
+  bool only_for_fields = false;  ///< The build did not ask for it, and the core tells nothing else.
 
   [[nodiscard]] std::string encode() const {
     WireWriter out;
@@ -28,7 +31,15 @@ struct Declaration {
     for (const Parameter& parameter : parameters) {
       out.bytes(parameter.type).number(parameter.qualifiers);
     }
-    return out.bytes(attributes).number(private_memory).take();
+    out.bytes(attributes).number(private_memory).number(only_for_fields);
+    for (const Parameter& parameter : parameters) {
+      out.number(parameter.fields.size());
+      for (const StructField& field : parameter.fields) {
+        write_type(out.bytes(field.name), field.type);
+        out.number(field.offset).number(field.count).number(field.depth);
+      }
+    }
+    return out.take();
   }
 
   /// Throws `ErrorCode::bad_format`.
@@ -40,6 +51,15 @@ struct Declaration {
     }
     declaration.attributes = in.bytes();
     declaration.private_memory = in.number();
+    if (in.at_end()) return declaration;  // From before the fields were added.
+    declaration.only_for_fields = in.number() != 0;
+    for (Parameter& parameter : declaration.parameters) {
+      for (std::uint64_t left = in.count(); left > 0; --left) {
+        parameter.fields.push_back({std::string(in.bytes()), read_type(in), in.number(),
+                                    in.number(),
+                                    static_cast<std::uint32_t>(in.number(UINT32_MAX))});
+      }
+    }
     return declaration;
   }
 };

@@ -49,13 +49,25 @@ void Memory::add_user(QueueState& queue) {
   last_user_.store(queue.id(), std::memory_order_release);
 }
 
+std::vector<std::shared_ptr<QueueState>> Memory::possible_users() {
+  std::vector<std::shared_ptr<QueueState>> queues;
+  std::unique_lock lock(mutex_);
+  if (has_unseen_users()) {
+    lock.unlock();
+    return device_->queues();
+  }
+  for (const std::weak_ptr<QueueState>& user : users_) {
+    if (std::shared_ptr<QueueState> queue = user.lock()) queues.push_back(std::move(queue));
+  }
+  return queues;
+}
+
 void Memory::finish_users(const QueueState& except) {
   std::unique_lock lock(mutex_);
   const std::vector<std::weak_ptr<QueueState>> users = users_;
-  // Other code's work is not seen, nor is a kernel's use of its program's variables.
-  const bool has_unseen_users = shared_ || owner_ != Owner::pool;
+  const bool unseen = has_unseen_users();
   lock.unlock();
-  if (has_unseen_users) return device_->finish();
+  if (unseen) return device_->finish();
   for (const std::weak_ptr<QueueState>& user : users) {
     const std::shared_ptr<QueueState> queue = user.lock();
     if (queue && queue.get() != &except) queue->settle();

@@ -36,6 +36,8 @@ struct Memory {
     if (last_user_.load(std::memory_order_acquire) != queue.id()) add_user(queue);
   }
   void note_recorded() { fresh_in_ = 0; }
+  /// The queues that may have work on this memory.
+  std::vector<std::shared_ptr<QueueState>> possible_users();
   /// Waits for every queue that has used this memory, but `except`.
   void finish_users(const QueueState& except);
   /// The same for destructors, and for every queue.
@@ -46,6 +48,9 @@ struct Memory {
  private:
   [[noreturn]] static void fail_unrecorded();
   void add_user(QueueState& queue);
+  /// Other code's work is not seen, nor is a kernel's use of its program's variables. Needs the
+  /// lock.
+  [[nodiscard]] bool has_unseen_users() const { return shared_ || owner_ != Owner::pool; }
 
   std::shared_ptr<DeviceState> device_;
   Block block_;

@@ -106,6 +106,7 @@ class QueueState : public std::enable_shared_from_this<QueueState> {
     return submitted_.load(std::memory_order_relaxed);
   }
   [[nodiscard]] std::uint64_t finished() const { return finished_.load(std::memory_order_acquire); }
+  [[nodiscard]] bool is_idle() const { return !shared_ && finished() == submitted(); }
   /// Inside `submit`: whether all the work before this command is known to have finished.
   [[nodiscard]] bool was_idle() const { return !shared_ && finished() + 1 == submitted(); }
   /// Says that the queue may have work that Kiln cannot see.

@@ -1,5 +1,7 @@
 #include "frontend/declaration.hpp"
 
+#include "frontend/layout.hpp"
+
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -23,7 +25,7 @@ std::string spelling_of(clang::QualType type, const clang::ASTContext& context) 
 backend::Declaration::Parameter declared_parameter(const clang::ParmVarDecl& parameter) {
   const clang::ASTContext& context = parameter.getASTContext();
   const clang::QualType type = parameter.getType();
-  if (!type->isPointerType()) return {spelling_of(type, context)};
+  if (!type->isPointerType()) return {spelling_of(type, context), 0, fields_of(type, context)};
   const clang::QualType element = type->getPointeeType();
   const bool is_constant = element.getAddressSpace() == clang::LangAS::opencl_constant;
   const auto bit = [](Qualifier which, bool set) { return std::uint64_t{set} << int(which); };
@@ -31,7 +33,8 @@ backend::Declaration::Parameter declared_parameter(const clang::ParmVarDecl& par
           bit(Qualifier::constant_memory, is_constant) |
               bit(Qualifier::const_data, is_constant || element.isConstQualified()) |
               bit(Qualifier::volatile_data, element.isVolatileQualified()) |
-              bit(Qualifier::restrict_pointer, type.isRestrictQualified())};
+              bit(Qualifier::restrict_pointer, type.isRestrictQualified()),
+          fields_of(element, context)};
 }
 
 std::string spelling_of(const clang::Attr& attribute, const clang::ASTContext& context) {

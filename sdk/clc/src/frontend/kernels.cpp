@@ -1,6 +1,7 @@
 #include "frontend/kernels.hpp"
 
 #include "frontend/declaration.hpp"
+#include "frontend/layout.hpp"
 #include "frontend/refusals.hpp"
 #include "frontend/statements.hpp"
 
@@ -15,38 +16,7 @@
 namespace kiln::clc {
 namespace {
 
-Scalar scalar_of(clang::QualType type, const clang::ASTContext& context) {
-  if (!type->isRealType() || type->isIncompleteType()) return Scalar::none;
-  const std::uint64_t size = context.getTypeSizeInChars(type).getQuantity();
-  const auto kind_matches = [&](const ScalarInfo& row) {
-    if (type->isRealFloatingType()) return is_floating(row.scalar);
-    return row.suffix.starts_with(type->isSignedIntegerOrEnumerationType() ? 'i' : 'u');
-  };
-  for (const ScalarInfo& row : scalars) {
-    if (row.size == size && kind_matches(row)) return row.scalar;
-  }
-  return Scalar::none;
-}
-
-/// `type` is canonical, here and below.
-Type layout_of(clang::QualType type, const clang::ASTContext& context) {
-  if (type->isIncompleteType() || type->isOpenCLSpecificType()) return {};
-  if (const auto* array = context.getAsArrayType(type)) {
-    return layout_of(array->getElementType(), context);
-  }
-  if (const auto* atomic = type->getAs<clang::AtomicType>()) {
-    return layout_of(atomic->getValueType(), context);
-  }
-  if (const auto* vector = type->getAs<clang::VectorType>()) {
-    return Type::of(scalar_of(vector->getElementType(), context), vector->getNumElements());
-  }
-  // An enumeration's signedness is the compiler's choice, and hosts hold them in `int`.
-  if (type->isEnumeralType() && context.getTypeSize(type) == 32) return Type::of(Scalar::i32);
-  const Scalar scalar = scalar_of(type, context);
-  if (scalar != Scalar::none) return Type::of(scalar);
-  return Type::structure(context.getTypeSizeInChars(type).getQuantity());
-}
-
+/// `type` is canonical.
 std::string name_of(clang::QualType type, const clang::ASTContext& context) {
   if (const clang::RecordDecl* record = type->getAsRecordDecl()) {
     if (!record->getName().empty()) return record->getName().str();
@@ -255,8 +225,11 @@ class KernelFinder : public clang::ASTConsumer {
     }
     calls_.check(function);
     binary_.kernels.push_back(describe(function));
-    if (request_.has_option(backend::declaration_option)) {
-      binary_.kernels.back().declaration = declaration_of(function).encode();
+    backend::Declaration declaration = declaration_of(function);
+    declaration.only_for_fields = !request_.has_option(backend::declaration_option);
+    const auto has_fields = [](const auto& parameter) { return !parameter.fields.empty(); };
+    if (!declaration.only_for_fields || llvm::any_of(declaration.parameters, has_fields)) {
+      binary_.kernels.back().declaration = declaration.encode();
     }
   }
 
