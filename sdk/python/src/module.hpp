@@ -1,0 +1,15 @@
+#pragma once
+
+#include "handle.hpp"
+
+// Each adds the types and functions of one file to `kiln._native`, as `_native.pyi` lists them.
+namespace kiln::python {
+
+void bind_handles(py::module_& module);
+void bind_devices(py::module_& module);
+void bind_programs(py::module_& module);
+void bind_buffers(py::module_& module);
+void bind_queues(py::module_& module);
+void bind_launch(py::module_& module);
+
+}  // namespace kiln::python
