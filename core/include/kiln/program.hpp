@@ -39,8 +39,9 @@ class KILN_API Kernel {
   [[nodiscard]] std::uint64_t local_memory() const;
   /// PTX, SPIR-V disassembly, or the OpenCL driver's binary.
   [[nodiscard]] std::string code() const;
-  /// The members of the struct that a parameter is or points to. Empty for any other type, and
-  /// unless `kiln-clc` has read the kernel.
+  /// The members of the struct that a parameter is or points to. Empty for any other type, for
+  /// PTX, and for a struct of CUDA C++ that holds more than plain data. Where the parameter's type
+  /// is unknown, a last member of no elements marks the struct's end.
   [[nodiscard]] std::vector<StructField> fields(std::size_t index) const;
 
   // These four need OpenCL C that was built with `-cl-kernel-arg-info`, and otherwise throw

@@ -25,6 +25,17 @@ struct Declaration {
   std::uint64_t private_memory = 0;
   bool only_for_fields = false;  ///< The build did not ask for it, and the core tells nothing else.
 
+  /// The encoding of one that has only each parameter's fields; empty if there are none.
+  static std::string encode_fields(const std::vector<std::vector<StructField>>& each) {
+    Declaration declaration{.only_for_fields = true};
+    bool has_any = false;
+    for (const std::vector<StructField>& fields : each) {
+      declaration.parameters.push_back({.fields = fields});
+      has_any |= !fields.empty();
+    }
+    return has_any ? declaration.encode() : "";
+  }
+
   [[nodiscard]] std::string encode() const {
     WireWriter out;
     out.number(parameters.size());
