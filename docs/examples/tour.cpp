@@ -66,6 +66,29 @@ void recordings(const kiln::Device& device, const kiln::Kernel& diffuse) {
   require(heat[0] < 0.06f && std::abs(std::reduce(heat.begin(), heat.end()) - 1) < 1e-4, "replay");
 }
 
+void changing_recordings(const kiln::Device& device) {
+  const kiln::Source source = kiln::Source::string(R"(
+    kernel void cool(global const float* from, global float* to, float dt) {
+      to[get_global_id(0)] = (1 - dt) * from[get_global_id(0)];
+    })");
+  const kiln::Kernel cool = device.build(source).kernel("cool");
+  const kiln::Buffer<float> a = hot_ring(device);
+  const kiln::Buffer<float> b = device.allocate<float>(n);
+
+  kiln::HostBuffer<float> first_cell = device.allocate_host<float>(1);
+  kiln::Recording step = device.record([&](const kiln::Queue& queue) {
+    queue.launch(cool, n, a, b, 0.0f);
+    queue.read_async(b, first_cell);
+  });
+  for (float dt : {0.5f, 0.25f, 0.125f}) {
+    step.set("dt", dt);
+    device.queue().replay(step);
+    step.swap_buffers(a, b);  // The next step reads what this one writes.
+  }
+  device.finish();
+  require(first_cell[0] == 0.5f * 0.75f * 0.875f, "changing recordings");
+}
+
 void pool(const kiln::Device& device) {
   for (int round = 0; round < 100; ++round) {
     kiln::Buffer<float> scratch = device.allocate<float>(n);  // Reuses the last round's memory.
@@ -123,6 +146,7 @@ int main() try {
   vectors(device);
   queues(device, diffuse);
   recordings(device, diffuse);
+  changing_recordings(device);
   pool(device);
   pinned(device, diffuse);
   tuning(device);

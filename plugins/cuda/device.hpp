@@ -19,6 +19,7 @@ class Device final : public backend::Device {
   std::unique_ptr<backend::Queue> create_queue() override;
   std::unique_ptr<backend::Program> load(std::string_view binary) override;
   std::unique_ptr<backend::Queue> begin_recording() override;
+  [[nodiscard]] bool records_pinned_transfers() const override { return true; }
   void* allocate_host(std::uint64_t bytes) override;
   void free_host(void* memory) override;
   [[nodiscard]] std::optional<bool> wants_staging(const void* memory,

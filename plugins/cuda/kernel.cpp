@@ -130,6 +130,12 @@ void Kernel::for_each_grid(const backend::Launch& launch, LaunchParameters& para
   plugin::split_grid(launch, grid_limit, dispatch);
 }
 
+bool Kernel::check_launch(const backend::Launch& launch) {
+  LaunchParameters parameters{{}, {}};
+  for_each_grid(launch, parameters, [](const auto&, unsigned, void**) {});
+  return true;
+}
+
 void Kernel::enqueue(CUstream stream, const backend::Launch& launch, LaunchParameters& parameters) {
   for_each_grid(launch, parameters, [&](const auto& groups, unsigned shared, void** arguments) {
     const auto issue = [&] {

@@ -24,6 +24,7 @@ class Kernel final : public backend::Kernel {
 
   [[nodiscard]] std::uint32_t max_group_size() const override { return max_group_size_; }
   [[nodiscard]] std::string code() const override { return program_.ptx(); }
+  bool check_launch(const backend::Launch& launch) override;
   [[nodiscard]] const Program& program() const { return program_; }
 
   /// Thread-safe.

@@ -6,16 +6,28 @@
 
 namespace kiln::cuda {
 
+/// A graph, and the nodes of each of its launches: one, unless its grid is split.
+struct Graph {
+  explicit Graph(CUcontext context);
+
+  Owned<CUgraph> handle;
+  std::vector<std::vector<CUgraphNode>> launches;
+};
+
 class Recording final : public backend::Recording {
  public:
-  Recording(CUcontext context, CUgraph graph, const TrapWatch& traps);
+  Recording(std::unique_ptr<const Graph> graph, const TrapWatch& traps);
 
   [[nodiscard]] const TrapWatch& traps() const { return traps_; }
   void launch(CUstream stream, std::uint64_t times);
+  /// The driver leaves the graph's launches that are queued or running as they were.
+  bool update_launch(std::uint64_t index, const backend::Launch& launch) override;
 
  private:
-  Owned<CUgraphExec> graph_;
+  std::unique_ptr<const Graph> graph_;  // An update names a node of it.
+  Owned<CUgraphExec> executable_;
   std::mutex mutex_;  // Graph objects are not thread-safe.
+  LaunchParameters parameters_{{}, {}};
   TrapWatch traps_;
 };
 
@@ -26,6 +38,9 @@ class RecordingQueue final : public Queue {
   explicit RecordingQueue(CUcontext context);
 
   void launch(const backend::Launch& launch) override;
+  void write(backend::Buffer& to, std::uint64_t offset, const void* from,
+             std::uint64_t bytes) override;
+  void read(backend::Buffer& from, std::uint64_t offset, void* to, std::uint64_t bytes) override;
   void copy(backend::Buffer& from, std::uint64_t from_offset, backend::Buffer& to,
             std::uint64_t to_offset, std::uint64_t bytes) override;
   void fill(backend::Buffer& to, std::uint64_t offset, std::uint64_t bytes, std::uint32_t pattern,
@@ -37,8 +52,10 @@ class RecordingQueue final : public Queue {
   /// Calls a `cuGraphAdd...Node` function, whose last parameters `details` are.
   template <class Function, class... Details>
   void append(const char* call, Function add_node, Details... details);
+  /// Each address is of the device's memory or of pinned memory.
+  void append_copy(CUdeviceptr from, CUdeviceptr to, std::uint64_t bytes);
 
-  Owned<CUgraph> graph_;
+  std::unique_ptr<Graph> graph_;
   CUgraphNode last_ = nullptr;
 };
 

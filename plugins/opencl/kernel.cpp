@@ -29,6 +29,16 @@ void Kernel::set_argument(cl_uint index, std::size_t bytes, const void* value) c
                             std::to_string(index) + " (" + status_name(status) + ")");
 }
 
+bool Kernel::check_launch(const backend::Launch& launch) {
+  const std::scoped_lock lock(mutex_);
+  for (cl_uint index = 0; index < launch.argument_count; ++index) {
+    const backend::Argument& argument = launch.arguments[index];
+    if (argument.kind == KILN_ABI_PARAMETER_VALUE)
+      set_argument(index, argument.bytes, argument.value);
+  }
+  return true;
+}
+
 // Drivers measure a `constant` argument by its whole cl_mem, and some add them all up.
 bool Kernel::needs_sub_buffer(cl_uint index, const backend::Argument& argument) const {
   if (argument.offset != 0) return true;

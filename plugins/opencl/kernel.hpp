@@ -13,6 +13,8 @@ class Kernel final : public backend::Kernel {
 
   [[nodiscard]] std::uint32_t max_group_size() const override { return max_group_size_; }
   [[nodiscard]] std::string code() const override;
+  /// The driver judges the sizes of values here, and its resources only at a launch.
+  bool check_launch(const backend::Launch& launch) override;
 
   /// Thread-safe.
   void enqueue(cl_command_queue queue, const backend::Launch& launch);

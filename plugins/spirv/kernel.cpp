@@ -6,12 +6,13 @@
 #include <algorithm>
 #include <kiln/backend/opencl_c.hpp>
 
+#include "commands/encoder.hpp"
 #include "compiler.hpp"
 #include "program.hpp"
 
 namespace kiln::spirv {
 
-Kernel::Kernel(const Context& context, const Program& program, const backend::KernelInfo& info)
+Kernel::Kernel(Context& context, const Program& program, const backend::KernelInfo& info)
     : context_(context), program_(program), info_(info), layout_(KernelLayout::decode(info.data)) {
   const std::size_t modules = program.modules().size();
   if (layout_.module >= modules ||
@@ -82,6 +83,11 @@ void Kernel::check_descriptors() {
 
 std::string Kernel::code() const {
   return module_compiler().disassemble(program_.modules()[layout_.module]);
+}
+
+bool Kernel::check_launch(const backend::Launch& launch) {
+  rehearse_launch(context_, *this, launch);
+  return true;
 }
 
 const Kernel::Compiled* Kernel::compile(const Shape& shape) {

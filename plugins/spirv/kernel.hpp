@@ -13,12 +13,13 @@ class Program;
 
 class Kernel final : public backend::Kernel {
  public:
-  Kernel(const Context& context, const Program& program, const backend::KernelInfo& info);
+  Kernel(Context& context, const Program& program, const backend::KernelInfo& info);
 
   [[nodiscard]] std::uint32_t max_group_size() const override {
     return context_.limits().maxComputeWorkGroupInvocations;
   }
   [[nodiscard]] std::string code() const override;
+  bool check_launch(const backend::Launch& launch) override;
 
   [[nodiscard]] const std::string& name() const { return info_.name; }
   [[nodiscard]] const std::vector<Parameter>& parameters() const { return info_.parameters; }
@@ -50,7 +51,7 @@ class Kernel final : public backend::Kernel {
   void check_descriptors();
   void check_group(const Shape& shape) const;
 
-  const Context& context_;
+  Context& context_;
   const Program& program_;
   backend::KernelInfo info_;
   KernelLayout layout_;

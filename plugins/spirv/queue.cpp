@@ -10,6 +10,8 @@ namespace {
 
 // The host waits rather than get further ahead than this.
 constexpr std::size_t most_pending_batches = 64;
+// So that several submissions are pending when replays and other commands alternate.
+constexpr std::size_t most_batches_in_submission = most_pending_batches / 4;
 // Each holds megabytes of pinned memory.
 constexpr std::size_t most_pending_channels = 4;
 
@@ -34,8 +36,14 @@ Queue::Batch Queue::free_batch(std::deque<Batch>& submitted, const HardwareQueue
 }
 
 VkCommandBuffer Queue::open() {
-  batch_ = free_batch(submitted_, context_.compute_queue());
-  return batch_->commands.begin(VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+  batches_.push_back(free_batch(submitted_, context_.compute_queue()));
+  return batches_.back().commands.begin(VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+}
+
+void Queue::close_batch() {
+  if (std::unique_ptr<LoopWatch> words = take_watch()) watches_.push_back(std::move(words));
+  close();
+  ready_.push_back(batches_.back().commands.handle());
 }
 
 const Buffer& Queue::argument_buffer(std::uint64_t) {
@@ -83,12 +91,10 @@ void Queue::flush() {
   if (!has_commands() && awaited_.empty()) return;
   if (follows_transfer()) return submit_transfer([](VkCommandBuffer) {});
   // Waiting for a semaphore does not by itself show the device's writes to the host.
-  replays_.push_back(after_barrier(VK_PIPELINE_STAGE_HOST_BIT));
-  const std::vector<VkCommandBuffer> commands = std::exchange(replays_, {});
-  if (std::unique_ptr<LoopWatch> words = take_watch()) watches_.push_back(std::move(words));
+  after_barrier(VK_PIPELINE_STAGE_HOST_BIT);
   size_.clear();
-  close();
-  submit(context_.compute_queue(), commands);
+  close_batch();
+  submit(context_.compute_queue(), std::exchange(ready_, {}));
   for (const auto& watch : std::exchange(watches_, {})) {
     held_.push_back(watch);
     timeline_->watch(last_value_, watch);
@@ -98,9 +104,12 @@ void Queue::flush() {
     timeline_->listen(last_value_, std::move(channel_), std::exchange(channel_threads_, {}));
     channel_values_.push_back(last_value_);
   }
-  batch_->value = last_value_;
-  batch_->held = std::exchange(held_, {});
-  submitted_.push_back(std::move(*batch_));
+  batches_.back().held = std::exchange(held_, {});
+  for (Batch& batch : batches_) {
+    batch.value = last_value_;
+    submitted_.push_back(std::move(batch));
+  }
+  batches_.clear();
 }
 
 void Queue::submit_transfer(const std::function<void(VkCommandBuffer)>& encode) {
@@ -205,11 +214,12 @@ void Queue::replay(backend::Recording& recording, std::uint64_t times) {
   while (times > 0) {
     std::uint64_t now = 1;
     for (const Recording::Part& part : recorded.parts) {
-      if (is_open()) flush();
       if (has_commands() && size_.room_for(part.load) == 0) flush_full_batch();
+      if (batches_.size() >= most_batches_in_submission) flush();
+      if (is_open()) close_batch();
       if (recorded.parts.size() == 1)
         now = std::clamp<std::uint64_t>(size_.room_for(part.load), 1, times);
-      replays_.insert(replays_.end(), now, part.commands.handle());
+      ready_.insert(ready_.end(), now, part.commands.handle());
       follow_recording();
       if (part.watch) collect(*part.watch, now);
       add_to_batch({now * part.load.commands, now * part.load.work});

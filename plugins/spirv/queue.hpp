@@ -3,7 +3,6 @@
 #include <array>
 #include <deque>
 #include <functional>
-#include <optional>
 #include <set>
 
 #include "commands/batch_size.hpp"
@@ -13,7 +12,8 @@
 
 namespace kiln::spirv {
 
-/// Gathers commands into batches, and submits each batch as one command buffer.
+/// Gathers commands into batches, and submits each batch as one command buffer, or as several with
+/// those of recordings between them.
 class Queue final : public Encoder {
  public:
   Queue(Context& context, const PinnedMemory& pinned, Damage& damage);
@@ -57,6 +57,8 @@ class Queue final : public Encoder {
   VkDeviceAddress channel_for(const Program& program) override;
   void hold(std::shared_ptr<const void> object) override { held_.push_back(std::move(object)); }
   void encoded(std::uint64_t size) override;
+  /// Ends the open command buffer, and puts it in the next submission.
+  void close_batch();
   void add_to_batch(const Load& load);
   void flush_full_batch();
   std::unique_ptr<backend::Event> place_event(bool flushes);
@@ -73,7 +75,7 @@ class Queue final : public Encoder {
     return !has_commands() && last_hardware_ != nullptr &&
            last_hardware_ == context_.transfer_queue();
   }
-  [[nodiscard]] bool has_commands() const { return is_open() || !replays_.empty(); }
+  [[nodiscard]] bool has_commands() const { return is_open() || !ready_.empty(); }
   /// Submits to the transfer queue what `encode` writes.
   void submit_transfer(const std::function<void(VkCommandBuffer)>& encode);
   /// These two move a box from and to the host's ordinary memory.
@@ -92,8 +94,8 @@ class Queue final : public Encoder {
   std::unique_ptr<Buffer> arguments_;
   std::array<Stage, stage_count> stages_;
 
-  std::optional<Batch> batch_;            ///< The one being written.
-  std::vector<VkCommandBuffer> replays_;  ///< They run before it, in the same submission.
+  std::vector<Batch> batches_;          ///< Of the next submission. Only the last may be open.
+  std::vector<VkCommandBuffer> ready_;  ///< Those that are closed, and recordings', in order.
   std::vector<VkSemaphore> awaited_;
   std::vector<std::uint64_t> awaited_values_;
   std::vector<std::shared_ptr<const void>> held_;  ///< For the next submission.

@@ -9,8 +9,8 @@ add_library(kiln-conformance OBJECT
   src/child.cpp src/rule_runner.cpp src/run.cpp src/subject.cpp
   src/rules/arguments.cpp src/rules/buffers.cpp src/rules/cache.cpp src/rules/concurrency.cpp
   src/rules/image_launches.cpp src/rules/images.cpp src/rules/launches.cpp src/rules/memory.cpp
-  src/rules/programs.cpp src/rules/queues.cpp src/rules/recordings.cpp src/rules/rectangles.cpp
-  src/rules/teardown.cpp src/rules/variables.cpp)
+  src/rules/programs.cpp src/rules/queues.cpp src/rules/recording_changes.cpp
+  src/rules/recordings.cpp src/rules/rectangles.cpp src/rules/teardown.cpp src/rules/variables.cpp)
 kiln_compile_in_batches(kiln-conformance 7)
 target_include_directories(kiln-conformance PUBLIC include PRIVATE src)
 target_link_libraries(kiln-conformance PUBLIC Kiln::kiln

@@ -168,6 +168,21 @@ TEST_CASE("every replay of a recording is checked, on the queue that replays it"
   });
 }
 
+TEST_CASE("a changed recording is checked against its new arguments") {
+  for_each_checking_device([](const Device& device) {
+    const Shifts shifts(device);
+    const Queue queue = device.queue();
+    const Recording recording = device.record([&](const Queue& into) { shifts.valid(into); });
+    const Buffer<int> longer = device.zeros<int>(shifted + 1);
+    recording.set(0, 1, 1);
+    queue.replay(recording);
+    recording.set(0, 0, longer);
+    CHECK_CONTAINS(fault_at_finish(queue), past_the_end);
+    queue.replay(recording);
+    CHECK_NOTHROW(queue.finish());
+  });
+}
+
 TEST_CASE("a trap and a fault are thrown together") {
   for_each_checking_device([](const Device& device) {
     const Shifts shifts(device);

@@ -68,13 +68,14 @@ TEST_CASE("a trace shows each command of each replay, also of what was recorded 
     const auto data = device.zeros<int>(64);
     const auto copy = device.zeros<int>(64);
     const Recording inner =
-        device.record([&](const Queue& queue) { queue.launch(program.kernel("twice"), 32, data); });
+        device.record([&](const Queue& queue) { queue.launch(program.kernel("twice"), 32, copy); });
     const Recording outer = device.record([&](const Queue& queue) {
       queue.fill(copy, 0);
       queue.launch(program.kernel("add"), 64, data);
       queue.replay(inner);
       queue.copy(data, copy);
     });
+    outer.set(1, "a", data);
     start_trace(folder / "trace.json");
     device.queue().replay(outer, 2);
     stop_trace();

@@ -256,6 +256,76 @@ TEST_CASE("a reported trap fails the next wait, once, with its file and line") {
   }
 }
 
+TEST_CASE("a change updates the nodes of its launch, in the one graph that holds transfers too") {
+  const Device device = fake_gpu();
+  const Kernel kernel =
+      device.build(Source::string("kernel void k(global int* x, int n) { *x = *x * 10 + n; }"))
+          .kernel("k");
+  const KernelBody body([](const fake::Launch& launch) {
+    int& x = *launch.parameter<int*>(0);
+    x = x * 10 + launch.parameter<int>(1);
+  });
+  const auto x = device.zeros<int>(4);
+  const auto y = device.zeros<int>(4);
+  const HostBuffer<int> host = device.allocate_host<int>(4);
+  fake::GraphCalls& calls = fake::graph_calls() = {};
+  const Recording recording = device.record([&](const Queue& queue) {
+    queue.write_async(x, host);
+    queue.launch(kernel, 0, x, 9);
+    queue.launch(kernel, Range(1, 65536).group(1, 1), x, 1);  // Too many groups for one node.
+    for (const int n : {2, 3, 4}) queue.launch(kernel, 1, x, n);
+    queue.read_async(x, host);
+  });
+  const auto replayed = [&](int times = 1) {
+    for (; times > 0; --times) {
+      host[0] = 7;
+      device.queue().replay(recording);
+      device.finish();
+    }
+    return host[0];
+  };
+  CHECK(replayed() == 711234);
+  recording.set(3, "n", 8);
+  CHECK(replayed() == 711284);
+  recording.set(1, "n", 5);
+  CHECK(replayed() == 755284);
+  recording.set(2, "x", y);
+  CHECK(replayed() == 75584);
+  CHECK(std::array{calls.instantiated, calls.updated_nodes, calls.launched} == std::array{1, 4, 4});
+
+  const auto odd = device.wrap_buffer<int>(y.native_handle() + 4, 1);
+  CHECK_CONTAINS(error_of([&] { recording.update({{1, 1, 0}, {2, 0, odd}}); }).what(), "alignment");
+  recording.set(2, "x", x);
+  CHECK(replayed() == 755284);
+
+  SUBCASE("transfers that change leave the graph, and the launches stay in one") {
+    recording.swap_buffers(x, y);
+    CHECK(replayed(4) == 755284);
+    CHECK(y.read()[0] == 755284);
+    calls = {};
+    recording.swap_buffers(x, y);
+    CHECK(replayed() == 755284);
+    CHECK(std::array{calls.instantiated, calls.updated_nodes, calls.launched} ==
+          std::array{0, 5, 1});
+  }
+  SUBCASE("a driver that refuses an update gets the launch again") {
+    calls.refuses_updates = true;
+    recording.set(4, "n", 0);
+    calls.refuses_updates = false;
+    CHECK(replayed(5) == 755280);
+  }
+  SUBCASE("graphs that wait to be destroyed are bounded") {
+    calls = {.refuses_updates = true};
+    for (int turn = 0; turn < 100; ++turn) {
+      recording.set(4, "n", turn % 10);
+      device.queue().replay(recording, 256);
+    }
+    calls.refuses_updates = false;
+    CHECK(calls.instantiated <= 64);
+    CHECK(replayed() == 755289);
+  }
+}
+
 TEST_CASE("a checked kernel gets a clean report and its buffer's length, and fits any group") {
   const Device device = fake_gpu();
   const Kernel kernel =

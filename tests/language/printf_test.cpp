@@ -248,6 +248,28 @@ TEST_CASE("output keeps the order of launches, over programs, replays and queues
   });
 }
 
+TEST_CASE("each replay of a changed recording prints with its own arguments") {
+  for_each_device([](const Device& device) {
+    const Kernel say = saying_kernel(device);
+    const auto low = device.zeros<int>(1);
+    const auto high = device.upload(std::vector{100});
+    const Recording recording = device.record([&](const Queue& queue) {
+      for (int fill = 0; fill < 4; ++fill) queue.fill(device.allocate<int>(1), 0);
+      queue.launch(say, 1, low);
+    });
+    std::string expected;
+    const std::string written = written_by([&] {
+      for (int n = 1; n <= 10; ++n) {
+        expected += fmt::format("say {}\n", n % 2 == 1 ? (n + 1) / 2 : 100 + n / 2);
+        device.queue().replay(recording);
+        recording.swap_buffers(low, high);
+      }
+      device.finish();
+    });
+    CHECK(written == expected);
+  });
+}
+
 TEST_CASE("any wait for a launch brings its output") {
   for_each_device([](const Device& device) {
     const Kernel say = saying_kernel(device);

@@ -100,6 +100,7 @@ VkResult create_pipelines(VkDevice device, VkPipelineCache cache, std::uint32_t 
 }
 
 std::map<VkCommandBuffer, unsigned> dispatches;
+unsigned all_dispatches = 0;
 
 VkResult begin(VkCommandBuffer commands, const VkCommandBufferBeginInfo* info) {
   dispatches[commands] = 0;
@@ -108,6 +109,7 @@ VkResult begin(VkCommandBuffer commands, const VkCommandBufferBeginInfo* info) {
 
 void dispatch(VkCommandBuffer commands, std::uint32_t x, std::uint32_t y, std::uint32_t z) {
   ++dispatches[commands];
+  ++all_dispatches;
   if (!has("no_work")) real<dispatch>(commands, x, y, z);
 }
 
@@ -116,7 +118,7 @@ VkResult submit(VkQueue queue, std::uint32_t count, const VkSubmitInfo* info, Vk
   for (VkCommandBuffer commands : std::span(info->pCommandBuffers, info->commandBufferCount)) {
     total += dispatches[commands];
   }
-  std::fprintf(stderr, "dispatches: %u\n", total);
+  std::fprintf(stderr, "dispatches: %u\nencoded: %u\n", total, all_dispatches);
   return real<submit>(queue, count, info, fence);
 }
 

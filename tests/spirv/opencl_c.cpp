@@ -203,6 +203,21 @@ TEST_CASE("a recording of many launches runs them all, in order") {
   });
 }
 
+TEST_CASE(
+    "a loop cut short between the recorded parts of a changed recording spoils what follows") {
+  where_loops_are_cut([](const Device& device, const Walker& walker) {
+    const auto copied = device.zeros<std::uint32_t>(1);
+    const Recording recording = device.record([&](const Queue& queue) {
+      for (int copy = 0; copy < 4; ++copy) queue.fill(walker.state, 1);
+      walker.walk(queue);
+      for (int copy = 0; copy < 4; ++copy) queue.copy(walker.state, copied);
+    });
+    recording.swap_buffers(walker.rounds, device.upload(walker.rounds.read()));
+    device.queue().replay(recording, 4);
+    check_cut_short([&] { static_cast<void>(copied.read()); });
+  });
+}
+
 TEST_CASE("a loop cut short fails the replay that ran it, and no later one") {
   where_loops_are_cut([](const Device& device, const Walker& walker) {
     const Queue queue = device.queue();

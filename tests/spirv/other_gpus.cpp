@@ -220,6 +220,30 @@ void launch_and_replay(std::uint32_t launches, std::uint32_t items) {
 
 TEST_CASE("mocked: small launches" * doctest::skip()) { launch_and_replay(3000, 256); }
 
+TEST_CASE("a value that changes before every replay is all that is encoded again") {
+  run_mocked("changing value", "no_work", [](const std::string& calls) {
+    const std::size_t last = calls.rfind("encoded: ");
+    REQUIRE(last != std::string::npos);
+    // The recording, three replays, its two sides, the changed launch, and the whole again.
+    CHECK(std::stoul(calls.substr(last + 9)) <= 100 + 3 * 100 + 99 + 297 + 100);
+  });
+}
+
+TEST_CASE("mocked: changing value" * doctest::skip()) {
+  const Device device = mocked_device();
+  const Kernel kernel = device.build(Source::string("kernel void k(int n) {}")).kernel(0);
+  const Recording recording = device.record([&](const Queue& queue) {
+    for (int launch = 0; launch < 100; ++launch) queue.launch(kernel, 1, 0);
+  });
+  for (int n = 0; n < 300; ++n) {
+    recording.set(50, "n", n);
+    device.queue().replay(recording);
+  }
+  // Once it stays, the launch is recorded too.
+  device.queue().replay(recording, 256);
+  CHECK_NOTHROW(device.finish());
+}
+
 TEST_CASE("mocked: large launches" * doctest::skip()) { launch_and_replay(300, 1 << 23); }
 
 }  // namespace kiln::test

@@ -61,6 +61,13 @@ TEST_CASE("a shader's buffer must hold what it declares, and fit a binding") {
     CHECK_CONTAINS(
         refusal(ErrorCode::invalid_argument, [&] { launch(list.view_bytes(0, 3), list); }),
         "has 3 bytes, and the shader declares 4");
+    const Recording recording =
+        device.record([&](const Queue& queue) { queue.launch(kernel, 1, list, list); });
+    CHECK_CONTAINS(
+        refusal(ErrorCode::invalid_argument, [&] { recording.set(0, 0, list.view_bytes(0, 3)); }),
+        "has 3 bytes, and the shader declares 4");
+    device.queue().replay(recording);
+    CHECK(list.read() == Numbers{1});
     const std::size_t too_many = std::size_t{limits_of(device).maxStorageBufferRange} + 4;
     if (too_many > device.info().max_allocation) return skip("every buffer fits a binding");
     CHECK_CONTAINS(

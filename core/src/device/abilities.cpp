@@ -28,6 +28,7 @@ Abilities ask_abilities(const Plugin& plugin, kiln_abi_device* device) {
   if (plugin.call_optional(&kiln_abi_plugin::device_abilities, device, &bits)) {
     abilities.fp16 = (bits & KILN_ABI_ABILITY_FP16) != 0;
     abilities.image_handles = (bits & KILN_ABI_ABILITY_IMAGE_HANDLES) != 0;
+    abilities.records_pinned = (bits & KILN_ABI_ABILITY_RECORDS_PINNED) != 0;
   }
   for (std::uint32_t shape = 0; shape < abilities.images.size(); ++shape) {
     const kiln_abi_image_sink sink{&abilities.images[shape], take_image_support};

@@ -13,6 +13,7 @@ namespace kiln::detail {
 struct Abilities {
   bool fp16 = false;
   bool image_handles = false;
+  bool records_pinned = false;
   std::array<ImageSupport, image_shapes.size()> images;
 };
 

@@ -3,7 +3,7 @@
 #include "base/handle_internals.hpp"
 #include "device/memory/host_memory.hpp"
 #include "device/memory/pool.hpp"
-#include "device/queue/recording.hpp"
+#include "device/recording/recording.hpp"
 
 namespace kiln {
 namespace {
@@ -58,10 +58,12 @@ std::shared_ptr<void> Device::allocate_host_bytes(std::size_t bytes) const {
   const auto& device = HandleInternals::state(*this);
   if (bytes == 0) return nullptr;
   device->plugin().check_process();
-  return {device->host_memory().allocate(bytes), [device](std::byte* memory) {
-            device->drain();
-            device->host_memory().free(memory);
-          }};
+  std::shared_ptr<void> owner(device->host_memory().allocate(bytes), [device](std::byte* memory) {
+    device->drain();
+    device->host_memory().free(memory);
+  });
+  device->host_memory().note_owner(owner, bytes);
+  return owner;
 }
 
 PoolStats Device::pool_stats() const { return HandleInternals::state(*this)->pool().stats(); }

@@ -5,7 +5,7 @@
 #include "base/handle_internals.hpp"
 #include "base/log.hpp"
 #include "device/memory/image.hpp"
-#include "device/queue/recording.hpp"
+#include "device/recording/recording.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -29,11 +29,11 @@ class SavedBuffers {
   SavedBuffers(const Program& program, const Recording& work) : queue_(program.device().queue()) {
     queue_.device().finish();
     const RecordingState& recorded = *HandleInternals::state(work);
-    for (const std::shared_ptr<Memory>& memory : recorded.memories()) {
+    for (const auto& [memory, uses] : recorded.memories()) {
       if (memory->image() != nullptr) continue;
       save({HandleInternals::make_buffer(memory, memory->bytes(), {})});
     }
-    for (const std::shared_ptr<ImageState>& image : recorded.images()) {
+    for (const auto& [image, uses] : recorded.images()) {
       if (!image->on_buffer()) save({.image = HandleInternals::make<Image>(image)});
     }
     for (const RawBuffer& variable : variables_of(program)) save({variable});

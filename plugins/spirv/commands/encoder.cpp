@@ -61,6 +61,18 @@ bool must_split(const Kernel& kernel, const backend::Launch& launch,
 
 }  // namespace
 
+void rehearse_launch(Context& context, Kernel& kernel, const backend::Launch& launch) {
+  const KernelLayout& layout = kernel.layout();
+  const bool is_shader = layout.convention == Convention::shader;
+  const bool split =
+      is_shader &&
+      must_split(kernel, launch, std::to_array(context.limits().maxComputeWorkGroupCount));
+  std::vector<std::byte> block(std::max<std::size_t>(layout.block_size, 1));
+  const std::uint32_t local_memory = pack_arguments(context, kernel, launch, block.data());
+  if (is_shader || !layout.images.empty()) Descriptors(context).gather(kernel, launch);
+  kernel.pipeline({std::to_array(launch.group), is_shader ? 0 : local_memory, split});
+}
+
 CommandBuffer::CommandBuffer(const Api& api, std::uint32_t queue_family) : api_(&api) {
   const VkCommandPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                      .queueFamilyIndex = queue_family};

@@ -28,6 +28,9 @@ class CommandBuffer {
   VkCommandBuffer handle_ = VK_NULL_HANDLE;
 };
 
+/// Throws what `Encoder::launch` would, and writes no command. Thread-safe.
+void rehearse_launch(Context& context, Kernel& kernel, const backend::Launch& launch);
+
 /// What queues and recordings share: writes commands into a command buffer, each behind a barrier
 /// that shows it the writes of all before it.
 class Encoder : public backend::Queue {

@@ -89,6 +89,30 @@ void measure_replays(const Sides& sides, const std::string& work, const Ticker& 
                     per_launch(sides.raw, count, replay_raw), tick_rounds);
 }
 
+/// Changes a value before each replay of 100 launches, against replaying them as they are. Every
+/// other replay adds 2 in the changed launches and the rest 0, so both sides count alike.
+void measure_changes(const Sides& sides, const std::string& work, const Ticker& ticker,
+                     const std::function<void(const Recording&, std::uint32_t)>& change) {
+  if (!sides.run.wants(sides.row(work))) return;
+  constexpr int length = 100;
+  const int replays = 2 * launch_count(sides) / length;
+  const Queue queue = sides.kiln.queue();
+  const auto launches = [&](const Queue& into) { ticker.enqueue(into, length); };
+  const Recording changing = sides.kiln.record(launches);
+  const Recording plain = sides.kiln.record(launches);
+  const auto replay = [&](bool changes) {
+    return per_launch(ticker, replays * length, [&, changes] {
+      for (int time = 0; time < replays; ++time) {
+        if (changes) change(changing, time % 2 * 2);
+        queue.replay(changes ? changing : plain);
+      }
+      queue.finish();
+    });
+  };
+  sides.run.compare({sides.row(work), "us", 0, 0, "a plain replay", Better::lower}, replay(true),
+                    replay(false), tick_rounds);
+}
+
 void measure_kernels(const Sides& sides) {
   const std::string& backend = sides.kiln.info().backend;
   const Ticker portable(sides.kiln, "tick.cl");
@@ -104,6 +128,10 @@ void measure_kernels(const Sides& sides) {
   if (backend == "cuda") count_heap_allocations(sides, portable);
   measure_replays(sides, "replay", portable, 100);
   measure_replays(sides, "replay of two", portable, 2);
+  measure_changes(sides, "changed replay", portable,
+                  [](const Recording& ticks, std::uint32_t add) { ticks.set(50, "add", add); });
+  measure_changes(sides, "changed replay, every launch", portable,
+                  [](const Recording& ticks, std::uint32_t add) { ticks.set("add", add); });
 }
 
 void run_launch(Run& run) {

@@ -26,7 +26,7 @@ struct Texture {
 
 struct Launch {
   CUfunction function;
-  void** parameters;  ///< Null in a graph.
+  void** parameters;
 
   template <class T>
   [[nodiscard]] const T& parameter(std::size_t index) const {
@@ -48,6 +48,15 @@ struct HostCopies {
   int ordinary = 0;
 };
 HostCopies& host_copies();
+
+/// Counts what is done with executable graphs.
+struct GraphCalls {
+  int instantiated = 0;
+  int launched = 0;
+  int updated_nodes = 0;
+  bool refuses_updates = false;  ///< For a test to set.
+};
+GraphCalls& graph_calls();
 
 /// Adds the line `CALL STREAM OBJECT` to the log, if that has been started.
 void note_call(std::string_view call, CUstream stream, std::uint64_t object = 0);

@@ -2,7 +2,10 @@
 #include <elf.h>
 #include <nvJitLink.h>
 
+#include <algorithm>
 #include <cstdint>
+#include <cstring>
+#include <deque>
 #include <map>
 #include <span>
 #include <string>
@@ -14,13 +17,23 @@ struct CUlinkState_st {
   nvJitLinkHandle linker = nullptr;
   std::string cubin;
 };
+struct CUfunc_st {
+  CUmodule module;
+  std::map<std::size_t, std::size_t> parameter_bytes;  ///< By index.
+};
 struct CUmod_st {
   std::map<std::string, std::vector<std::byte>> variables;
+  std::map<std::string, CUfunc_st> functions;
 };
-struct CUgraph_st {
+struct CUgraphNode_st {
+  std::size_t index;
+};
+struct CUgraphExec_st {
   std::vector<std::function<CUresult()>> nodes;
 };
-struct CUgraphExec_st : CUgraph_st {};
+struct CUgraph_st : CUgraphExec_st {
+  std::deque<CUgraphNode_st> handles;
+};
 
 namespace fake = kiln::test::fake;
 
@@ -37,8 +50,8 @@ CUresult status_of(nvJitLinkResult result) {
 }
 
 CUresult add_node(CUgraphNode* node, CUgraph graph, std::function<CUresult()> work) {
+  *node = &graph->handles.emplace_back(CUgraphNode_st{graph->nodes.size()});
   graph->nodes.push_back(std::move(work));
-  *node = reinterpret_cast<CUgraphNode>(graph);
   return CUDA_SUCCESS;
 }
 
@@ -47,7 +60,53 @@ CUresult run_kernel(CUfunction function, void** parameters) {
   return CUDA_SUCCESS;
 }
 
+/// Copies the parameters, as a graph does.
+std::function<CUresult()> kernel_node(const CUDA_KERNEL_NODE_PARAMS& launch) {
+  std::vector<std::vector<std::byte>> values;
+  for (const auto& [index, bytes] : launch.func->parameter_bytes) {
+    const auto* value = static_cast<const std::byte*>(launch.kernelParams[index]);
+    values.emplace_back(value, value + bytes);
+  }
+  return [function = launch.func, values]() mutable {
+    std::vector<void*> parameters(values.size());
+    std::ranges::transform(values, parameters.begin(), [](auto& value) { return value.data(); });
+    return run_kernel(function, parameters.data());
+  };
+}
+
+/// Reads a kernel's section `.nv.info.NAME`: attributes, of which one kind describes a parameter.
+void find_parameters(std::span<const std::byte> info, CUfunc_st& function) {
+  struct Attribute {
+    std::uint8_t format, kind;
+    std::uint16_t bytes;
+  };
+  struct Parameter {
+    std::uint32_t symbol;
+    std::uint16_t index, offset;
+    std::uint32_t flags : 18, bytes : 14;
+  };
+  constexpr std::uint8_t sized_format = 4;
+  constexpr std::uint8_t parameter_kind = 0x17;
+  while (!info.empty()) {
+    Attribute attribute{};
+    std::memcpy(&attribute, info.data(), sizeof attribute);
+    info = info.subspan(sizeof attribute);
+    if (attribute.format != sized_format) continue;
+    if (attribute.kind == parameter_kind) {
+      Parameter parameter{};
+      std::memcpy(&parameter, info.data(), sizeof parameter);
+      function.parameter_bytes[parameter.index] = parameter.bytes;
+    }
+    info = info.subspan(attribute.bytes);
+  }
+}
+
 }  // namespace
+
+fake::GraphCalls& fake::graph_calls() {
+  static GraphCalls calls;
+  return calls;
+}
 
 std::function<void(const fake::Launch&)>& fake::kernel_body() {
   static std::function<void(const Launch&)> body;
@@ -55,7 +114,7 @@ std::function<void(const fake::Launch&)>& fake::kernel_body() {
 }
 
 void* fake::Launch::variable(std::string_view symbol) const {
-  return reinterpret_cast<CUmodule>(function)->variables.at(std::string(symbol)).data();
+  return function->module->variables.at(std::string(symbol)).data();
 }
 
 CUresult cuLinkCreate(unsigned, CUjit_option*, void**, CUlinkState* state) {
@@ -85,7 +144,13 @@ CUresult cuModuleLoadData(CUmodule* module, const void* cubin) {
   const std::span sections(reinterpret_cast<const Elf64_Shdr*>(file + header.e_shoff),
                            header.e_shnum);
   *module = new CUmod_st;
+  const auto* titles = reinterpret_cast<const char*>(file + sections[header.e_shstrndx].sh_offset);
   for (const Elf64_Shdr& table : sections) {
+    constexpr std::string_view info = ".nv.info.";
+    if (const std::string title = titles + table.sh_name; title.starts_with(info)) {
+      find_parameters({file + table.sh_offset, table.sh_size},
+                      (*module)->functions[title.substr(info.size())]);
+    }
     if (table.sh_type != SHT_SYMTAB) continue;
     const auto* names = reinterpret_cast<const char*>(file + sections[table.sh_link].sh_offset);
     for (const Elf64_Sym& symbol :
@@ -102,8 +167,9 @@ CUresult cuModuleLoadData(CUmodule* module, const void* cubin) {
   return CUDA_SUCCESS;
 }
 CUresult cuModuleUnload(CUmodule module) { return destroy(module); }
-CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char*) {
-  *function = reinterpret_cast<CUfunction>(module);
+CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* symbol) {
+  *function = &module->functions[symbol];
+  (*function)->module = module;
   return CUDA_SUCCESS;
 }
 CUresult cuModuleGetGlobal(CUdeviceptr* address, std::size_t* bytes, CUmodule module,
@@ -132,7 +198,7 @@ CUresult cuGraphCreate(CUgraph* graph, unsigned) {
 }
 CUresult cuGraphAddKernelNode(CUgraphNode* node, CUgraph graph, const CUgraphNode*, std::size_t,
                               const CUDA_KERNEL_NODE_PARAMS* launch) {
-  return add_node(node, graph, [function = launch->func] { return run_kernel(function, nullptr); });
+  return add_node(node, graph, kernel_node(*launch));
 }
 CUresult cuGraphAddMemcpyNode(CUgraphNode* node, CUgraph graph, const CUgraphNode*, std::size_t,
                               const CUDA_MEMCPY3D* copy, CUcontext) {
@@ -147,11 +213,20 @@ CUresult cuGraphAddMemsetNode(CUgraphNode* node, CUgraph graph, const CUgraphNod
   });
 }
 CUresult cuGraphInstantiateWithFlags(CUgraphExec* made, CUgraph graph, unsigned long long) {
-  *made = new CUgraphExec_st{*graph};
+  ++fake::graph_calls().instantiated;
+  *made = new CUgraphExec_st{graph->nodes};
+  return CUDA_SUCCESS;
+}
+CUresult cuGraphExecKernelNodeSetParams(CUgraphExec graph, CUgraphNode node,
+                                        const CUDA_KERNEL_NODE_PARAMS* launch) {
+  if (fake::graph_calls().refuses_updates) return CUDA_ERROR_INVALID_VALUE;
+  ++fake::graph_calls().updated_nodes;
+  graph->nodes.at(node->index) = kernel_node(*launch);
   return CUDA_SUCCESS;
 }
 CUresult cuGraphLaunch(CUgraphExec graph, CUstream stream) {
   fake::note_call("work", stream);
+  ++fake::graph_calls().launched;
   for (const auto& node : graph->nodes) {
     if (const CUresult status = node(); status != CUDA_SUCCESS) return status;
   }

@@ -484,8 +484,9 @@ typedef struct kiln_abi_plugin {
                                  const kiln_abi_text_sink* code);
 
   /* Since 1.3, as is the next. Fails as `queue_launch` would for a launch that only the plugin
-   * knows to be wrong, and runs nothing. The core asks before it changes a recorded launch.
-   * Fallback: the replay fails. */
+   * knows to be wrong, and runs nothing. The core asks before it changes more than the values of a
+   * recorded launch. Fallback: it gives the launch to a queue from `record_begin`, if there is one.
+   */
   kiln_abi_status (*launch_check)(const kiln_abi_launch* launch);
   /* Gives new arguments to a recording's launch number `index`, counting only launches. Its kernel
    * and sizes are as before. Replays that are pending must keep the old arguments, and should not

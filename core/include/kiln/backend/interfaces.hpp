@@ -67,8 +67,9 @@ class Kernel : public Object {
   /// The compiled code, as text where the API has any.
   [[nodiscard]] virtual std::string code() const { return {}; }
   /// Throws what `Queue::launch` would for a launch that only the plugin knows to be wrong. Called
-  /// from any thread, before a recorded launch is changed.
-  virtual void check_launch(const Launch& /*launch*/) {}
+  /// from any thread, before a recorded launch is changed. False leaves that to the core's
+  /// fallback.
+  virtual bool check_launch(const Launch& /*launch*/) { return false; }
 };
 
 /// A binary loaded on one device.

@@ -260,12 +260,17 @@ void refuse_argument(const KernelState& kernel, std::size_t index, const std::st
                                     declaration_of(kernel.info.parameters[index]), what));
 }
 
+kiln_abi_argument bind_argument(const KernelState& kernel, std::size_t index, const Argument& given,
+                                std::uint64_t& converted) {
+  return Binder(kernel, index, given).bind(converted);
+}
+
 void bind_arguments(const KernelState& kernel, std::span<const Argument> given,
                     kiln_abi_argument* bound, std::uint64_t* converted) {
   if (given.size() != kernel.info.parameters.size()) refuse_count(kernel, given.size());
   for (std::size_t i = 0; i < given.size(); ++i) {
     if (bind_exact(kernel, kernel.info.parameters[i], given[i], bound[i])) continue;
-    bound[i] = Binder(kernel, i, given[i]).bind(converted[i]);
+    bound[i] = bind_argument(kernel, i, given[i], converted[i]);
   }
 }
 

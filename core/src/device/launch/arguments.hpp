@@ -18,6 +18,10 @@ namespace kiln::detail {
 /// Whether elements of type `given` may be seen as `wanted`.
 bool pointee_matches(const Type& given, const Type& wanted);
 
+/// Checks one argument and gives the plugin's form, which may point to `converted`.
+kiln_abi_argument bind_argument(const KernelState& kernel, std::size_t index, const Argument& given,
+                                std::uint64_t& converted);
+
 /// Checks `given` against the kernel's parameters and writes the plugin's form to `bound`. A number
 /// that had to be converted is kept in `converted`. Both have room for `given.size()` items.
 void bind_arguments(const KernelState& kernel, std::span<const Argument> given,

@@ -1,12 +1,11 @@
 #include <fmt/format.h>
 
-#include <kiln/backend/opencl_c.hpp>
-
 #include "base/handle_internals.hpp"
 #include "device/launch/arguments.hpp"
 #include "device/launch/geometry.hpp"
+#include "device/launch/local_memory.hpp"
 #include "device/memory/image.hpp"
-#include "device/queue/recording.hpp"
+#include "device/recording/recording.hpp"
 
 namespace kiln {
 namespace {
@@ -25,40 +24,14 @@ class LaunchScratch {
   std::vector<T> heap_;
 };
 
-void check_local_memory(const detail::KernelState& kernel, const kiln_abi_launch& launch) {
-  const auto capped = [](std::uint64_t bytes) {
-    return std::min<std::uint64_t>(bytes, 1ULL << 48);
-  };
-  if (launch.local_memory != 0 && kernel.refuses_range_memory) [[unlikely]] {
-    refuse_launch(
-        kernel,
-        "OpenCL C takes local memory as kiln::local arguments, not through Range::local_memory");
-  }
-  backend::LocalLayout layout(kernel.info.local_memory + capped(launch.local_memory));
-  for (const kiln_abi_argument& argument : std::span(launch.arguments, launch.argument_count)) {
-    if (argument.kind == KILN_ABI_PARAMETER_LOCAL) layout.add(capped(argument.bytes));
-  }
-  const DeviceInfo& device = kernel.device->info();
-  if (layout.size() <= device.local_memory) return;
-  refuse_launch(kernel, fmt::format("it needs {} bytes of local memory, {} of them for its own "
-                                    "arrays, and {} ({}) has {}; use smaller tiles",
-                                    layout.size(), kernel.info.local_memory, device.selector,
-                                    device.name, device.local_memory));
-}
-
-/// Null for any other argument.
-const Image* image_in(const Argument& argument) {
-  if (HandleInternals::kind(argument) != ParameterKind::image) return nullptr;
-  return static_cast<const Image*>(HandleInternals::data(argument));
-}
-
-template <class Use>
-void for_each_memory(std::span<const Argument> arguments, const Use& use) {
-  for (const Argument& argument : arguments) {
-    if (const Image* image = image_in(argument)) use(HandleInternals::state(*image)->memory);
-    if (HandleInternals::kind(argument) != ParameterKind::buffer) continue;
-    const auto* buffer = static_cast<const RawBuffer*>(HandleInternals::data(argument));
-    if (buffer != nullptr && !buffer->empty()) use(HandleInternals::memory(*buffer));
+/// Readies the memory of a buffer or an image for a launch on `queue`.
+void use_argument(const Argument& argument, detail::QueueState& queue) {
+  const void* data = HandleInternals::data(argument);
+  if (HandleInternals::kind(argument) == ParameterKind::image) {
+    HandleInternals::state(*static_cast<const Image*>(data))->memory->use_on(queue);
+  } else if (HandleInternals::kind(argument) == ParameterKind::buffer) {
+    const auto* buffer = static_cast<const RawBuffer*>(data);
+    if (buffer != nullptr && !buffer->empty()) HandleInternals::memory(*buffer)->use_on(queue);
   }
 }
 
@@ -85,16 +58,13 @@ void Queue::launch_with(const Kernel& kernel, const Range& range,
   launch.argument_count = arguments.size();
   launch.local_memory = range.local_memory_bytes();
   check_local_memory(state, launch);
-  if (!plan_geometry(state, range, launch)) return;
+  const bool has_work = plan_geometry(state, range, launch);
 
-  if (detail::RecordingState* recording = queue.recording()) {
-    for_each_memory(arguments, [&](const auto& memory) { recording->keep(memory); });
-    for (const Argument& argument : arguments) {
-      if (const Image* image = image_in(argument)) recording->keep(HandleInternals::state(*image));
-    }
-    return recording->add(launch, HandleInternals::state(kernel));
-  }
-  for_each_memory(arguments, [&](const auto& memory) { memory->use_on(queue); });
+  if (detail::RecordingState* recording = queue.recording()) [[unlikely]]
+    return recording->add(
+        detail::RecordedLaunch(HandleInternals::state(kernel), launch, arguments));
+  if (!has_work) return;
+  for (const Argument& argument : arguments) use_argument(argument, queue);
   queue.submit(detail::CommandLabel::of_launch(state.info.name, launch),
                [&](kiln_abi_queue* handle) {
                  if (state.checks) [[unlikely]]

@@ -38,6 +38,7 @@ void HostMemory::free(std::byte* memory) noexcept {
   if (device_.plugin().forked()) return abandon(memory);
   std::unique_lock lock(mutex_);
   const bool pinned = pinned_.erase(memory) != 0;
+  owned_.erase(memory);
   lock.unlock();
   if (!pinned) return ::operator delete(memory, host_alignment);
   const DriverCall call(DriverCall::Urgent{});
@@ -48,6 +49,19 @@ bool HostMemory::is_pinned(const void* address) {
   const std::scoped_lock lock(mutex_);
   const auto below = pinned_.lower_bound(address);
   return below != pinned_.end() && std::less<>()(address, below->second);
+}
+
+void HostMemory::note_owner(const std::shared_ptr<void>& owner, std::uint64_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  owned_.emplace(owner.get(), Owned{static_cast<std::byte*>(owner.get()) + bytes, owner});
+}
+
+std::shared_ptr<void> HostMemory::owner_of(const void* start, std::uint64_t bytes) {
+  const void* const end = static_cast<const std::byte*>(start) + bytes;
+  const std::scoped_lock lock(mutex_);
+  const auto below = owned_.lower_bound(start);
+  if (below == owned_.end() || std::less<>()(below->second.end, end)) return nullptr;
+  return below->second.owner.lock();
 }
 
 }  // namespace kiln::detail

@@ -23,6 +23,7 @@ struct Memory {
   ~Memory();
 
   [[nodiscard]] DeviceState& device() const { return *device_; }
+  [[nodiscard]] bool is_variable() const { return owner_ == Owner::program; }
   [[nodiscard]] kiln_abi_buffer* handle() const { return block_.handle; }
   [[nodiscard]] kiln_abi_image* image() const { return block_.image; }
   [[nodiscard]] std::uint64_t bytes() const { return bytes_; }

@@ -4,8 +4,8 @@
 #include <string_view>
 
 #include "base/handle_internals.hpp"
-#include "device/queue/recording.hpp"
 #include "device/queue/staging.hpp"
+#include "device/recording/recording.hpp"
 
 // What the queue's commands have in common: each goes to the device or into a recording.
 namespace kiln::detail {

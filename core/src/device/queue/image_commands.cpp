@@ -176,7 +176,6 @@ void Queue::write_image_bytes_async(const Image& to, std::span<const std::byte> 
                                     const Region& region, const Placement& host,
                                     const Type& type) const {
   QueueState& queue = *HandleInternals::state(*this);
-  queue.refuse_if_recording("write from the host");
   const ImagePart target(to, region);
   const kiln_abi_place source = target.facing(from, host, type);
   if (target.empty()) return;
@@ -186,7 +185,6 @@ void Queue::write_image_bytes_async(const Image& to, std::span<const std::byte> 
 void Queue::read_image_bytes_async(const Image& from, std::span<std::byte> to, const Region& region,
                                    const Placement& host, const Type& type) const {
   QueueState& queue = *HandleInternals::state(*this);
-  queue.refuse_if_recording("read to the host");
   const ImagePart source(from, region);
   const kiln_abi_place target = source.facing(to, host, type);
   if (source.empty()) return;

@@ -103,7 +103,6 @@ void Queue::fill_bytes(const RawBuffer& to, std::span<const std::byte> pattern) 
 
 void Queue::write_bytes_async(const RawBuffer& to, std::span<const std::byte> from) const {
   QueueState& queue = *HandleInternals::state(*this);
-  queue.refuse_if_recording("write from the host");
   if (to.view_bytes(0, from.size()).empty()) return;
   const kiln_abi_place target{.buffer = claim_buffer(queue, to, "write a buffer"),
                               .offset = to.offset_bytes()};
@@ -113,7 +112,6 @@ void Queue::write_bytes_async(const RawBuffer& to, std::span<const std::byte> fr
 
 void Queue::read_bytes_async(const RawBuffer& from, std::span<std::byte> to) const {
   QueueState& queue = *HandleInternals::state(*this);
-  queue.refuse_if_recording("read to the host");
   if (from.view_bytes(0, to.size()).empty()) return;
   const kiln_abi_place source{.buffer = claim_buffer(queue, from, "read a buffer"),
                               .offset = from.offset_bytes()};
@@ -122,7 +120,7 @@ void Queue::read_bytes_async(const RawBuffer& from, std::span<std::byte> to) con
 
 void Queue::replay(const Recording& recording, std::uint64_t times) const {
   QueueState& queue = *HandleInternals::state(*this);
-  const detail::RecordingState& recorded = *HandleInternals::state(recording);
+  detail::RecordingState& recorded = *HandleInternals::state(recording);
   if (&recorded.device() != &queue.device()) {
     throw Error(ErrorCode::invalid_argument,
                 fmt::format("cannot replay a recording of {} on a queue of another device ({})",

@@ -4,7 +4,7 @@
 
 #include "device/checks/queue_checks.hpp"
 #include "device/queue/queue_trace.hpp"
-#include "device/queue/recording.hpp"
+#include "device/recording/recording.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -35,10 +35,12 @@ void QueueState::fail_recording_over() {
 
 void QueueState::refuse_if_recording(std::string_view action) const {
   if (recording() == nullptr) return;
-  throw Error(ErrorCode::invalid_argument,
-              fmt::format("a recording cannot {}: it holds only launches, copies and fills; do "
-                          "this on an ordinary queue, before or after the replay",
-                          action));
+  throw Error(
+      ErrorCode::invalid_argument,
+      fmt::format(
+          "a recording cannot {}: it holds only launches, copies, fills and "
+          "transfers of pinned memory; do this on an ordinary queue, before or after the replay",
+          action));
 }
 
 void QueueState::yield_to_exit() {

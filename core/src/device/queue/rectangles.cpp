@@ -48,7 +48,6 @@ void Queue::write_rectangle_bytes_async(const RawBuffer& to, const Placement& pl
                                         std::span<const std::byte> from, const Placement& host,
                                         const Extent3& size) const {
   QueueState& queue = *HandleInternals::state(*this);
-  queue.refuse_if_recording("write from the host");
   if (detail::is_empty(size)) return;
   const detail::LinearBox box = box_in(to, size);
   const kiln_abi_place target = box.in_buffer(to, place);
@@ -60,7 +59,6 @@ void Queue::read_rectangle_bytes_async(const RawBuffer& from, const Placement& p
                                        std::span<std::byte> to, const Placement& host,
                                        const Extent3& size) const {
   QueueState& queue = *HandleInternals::state(*this);
-  queue.refuse_if_recording("read to the host");
   if (detail::is_empty(size)) return;
   const detail::LinearBox box = box_in(from, size);
   const kiln_abi_place source = box.in_buffer(from, place);

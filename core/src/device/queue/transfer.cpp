@@ -183,7 +183,7 @@ void enqueue_transfer(QueueState& queue, std::string_view name, const kiln_abi_p
 void enqueue_transfer(QueueState& queue, std::string_view name, const kiln_abi_transfer& transfer) {
   const std::uint64_t bytes = backend::bytes_of(transfer);
   Staging& staging = queue.device().staging();
-  if (!staging.suits(transfer))
+  if (queue.recording() != nullptr || !staging.suits(transfer))
     return enqueue_command(queue, name, TransferCommand{transfer, bytes});
   queue.submit({"copy", name, "bytes", bytes}, [&](kiln_abi_queue* handle) {
     staging.move(queue, handle, transfer);

@@ -62,6 +62,26 @@ void check_samplers(const std::function<void(Sampler, float, const Image&)>& shi
 
 }  // namespace
 
+TEST_CASE("images: a recorded launch takes other images and samplers, and pinned transfers") {
+  const Kernel shift = shift_kernel(language::opencl_c);
+  if (!shift) return;
+  const Image from = device().create_image(ImageShape::image2d, rgba_f32, 4);
+  const auto texels = device().allocate_host<std::array<float, 4>>(4);
+  for (int x = 0; x < 4; ++x) texels[x] = {4.0F * static_cast<float>(x + 1)};
+  const Recording recording = device().record([&](const Queue& queue) {
+    queue.write_image_async(from, texels);
+    queue.launch(shift, 4, from, Sampler(), row_image(), 0.0F);
+  });
+  CHECK_REFUSED(recording.set("to", row_image(ImageAccess::read_only)), invalid_argument,
+                {"read_only"});
+  CHECK_REFUSED(recording.set("sampler", Sampler(Addressing::repeat)), invalid_argument,
+                {"normalised"});
+  check_samplers([&](Sampler sampler, float by, const Image& to) {
+    recording.update({{0, 1, sampler}, {0, 2, to}, {0, 3, by}});
+    device().queue().replay(recording);
+  });
+}
+
 TEST_CASE("images: an OpenCL C kernel reads through a sampler, and writes") {
   const Kernel shift = shift_kernel(language::opencl_c);
   if (!shift) return;

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "subject.hpp"
 
 namespace kiln::conformance {
@@ -96,13 +98,40 @@ TEST_CASE("recordings: one may be empty, or replay another") {
   CHECK_SAME(state.read(), Numbers(8, advanced(0, 1, 6)));
 }
 
-TEST_CASE("recordings: transfers, waits and wrong arguments are refused") {
+TEST_CASE("recordings: each replay transfers what pinned memory then holds, and keeps it alive") {
+  // The second is large enough for a queue that only transfers.
+  for (const std::size_t size : {16, 1 << 18}) {
+    const auto state = device().zeros<std::uint32_t>(size);
+    auto in = device().allocate_host<std::uint32_t>(size + 1);
+    const auto out = device().allocate_host<std::uint32_t>(size);
+    const std::span input(in.data() + 1, size);
+    const Recording recording = device().record([&](const Queue& queue) {
+      queue.write_async(state, input);
+      for (int launch = 0; launch < 4; ++launch) advance(queue, state.view(0, 8), 1);
+      queue.read_async(state, out);
+      queue.read_rectangle_async(state, {{0, 2}, 4}, out, {{1, 1}, 3}, {1, 2});
+    });
+    in = {};
+    for (const std::uint32_t first : {5, 50}) {
+      Numbers expected = counting(size, first);
+      std::ranges::copy(expected, input.begin());
+      device().queue().replay(recording, 2);
+      device().queue().finish();
+      for (std::uint32_t i = 0; i < 8; ++i) expected[i] = advanced(first + i, 1, 4);
+      expected[4] = first + 8;
+      expected[7] = first + 12;
+      CHECK_SAME(Numbers(out.begin(), out.end()), expected);
+    }
+  }
+}
+
+TEST_CASE("recordings: ordinary host memory, waits and wrong arguments are refused") {
   const auto state = device().zeros<std::uint32_t>(8);
   Numbers host(8);
   Queue kept;
   const Recording recording = device().record([&](const Queue& queue) {
-    CHECK_REFUSED(queue.read_async(state, host), invalid_argument);
-    CHECK_REFUSED(queue.write_async(state, host), invalid_argument);
+    CHECK_REFUSED(queue.read_async(state, host), invalid_argument, {"pinned"});
+    CHECK_REFUSED(queue.write_async(state, host), invalid_argument, {"pinned"});
     CHECK_REFUSED(queue.mark(), invalid_argument);
     CHECK_REFUSED(queue.finish(), invalid_argument);
     CHECK_REFUSED(queue.launch(kernels().kernel("advance"), 8, state), invalid_argument);

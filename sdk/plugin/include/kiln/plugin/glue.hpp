@@ -221,7 +221,10 @@ inline void add_recording_entries(kiln_abi_plugin& table) {
   };
   table.recording_destroy = destroy;
   table.launch_check = [](const auto* launch) {
-    return guard([&] { object(launch->kernel).check_launch(backend::known_fields(*launch)); });
+    return guard([&] {
+      const bool checked = object(launch->kernel).check_launch(backend::known_fields(*launch));
+      return checked ? KILN_ABI_OK : KILN_ABI_ABSENT;
+    });
   };
   table.recording_update = [](auto* recording, auto index, const auto* launch) {
     return guard([&] {
