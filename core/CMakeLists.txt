@@ -17,7 +17,8 @@ target_link_libraries(kiln-files PRIVATE fmt::fmt)
 
 # The code of libkiln. Tests of its inner parts link this instead of the shared library.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} src/*.cpp)
-list(REMOVE_ITEM sources ${file_sources})
+file(GLOB c_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} src/c_api/*.cpp)
+list(REMOVE_ITEM sources ${file_sources} ${c_sources})
 add_library(kiln-core OBJECT ${sources})
 kiln_compile_in_batches(kiln-core 12)
 target_link_libraries(kiln-core PUBLIC Kiln::headers kiln-files fmt::fmt Boost::filesystem
@@ -26,9 +27,15 @@ target_link_libraries(kiln-core PUBLIC Kiln::headers kiln-files fmt::fmt Boost::
 target_compile_definitions(kiln-core PRIVATE KILN_VERSION="${PROJECT_VERSION}"
                                              KILN_LIB_TO_BIN="${KILN_LIB_TO_BIN}")
 
+# Apart from the rest, so that a test can see which of the C++ API's functions it calls.
+add_library(kiln-c-api OBJECT ${c_sources})
+kiln_compile_in_batches(kiln-c-api 0)
+target_include_directories(kiln-c-api PRIVATE src)
+target_link_libraries(kiln-c-api PRIVATE Kiln::headers fmt::fmt)
+
 add_library(kiln-library SHARED)
 add_library(Kiln::kiln ALIAS kiln-library)
-target_link_libraries(kiln-library PUBLIC Kiln::headers PRIVATE kiln-core)
+target_link_libraries(kiln-library PUBLIC Kiln::headers PRIVATE kiln-core kiln-c-api)
 set_target_properties(kiln-library PROPERTIES OUTPUT_NAME kiln EXPORT_NAME kiln
                       VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 target_link_options(kiln-library PRIVATE LINKER:-z,nodelete) # It leaves exit handlers and threads.

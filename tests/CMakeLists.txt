@@ -20,7 +20,7 @@ function(kiln_add_test name)
 endfunction()
 
 foreach(folder support conformance core cache fuzz clc language random_kernels cuda opencl spirv cli sdk docs
-               host_types images icd checks staging python)
+               c_api host_types images icd checks staging python)
   add_subdirectory(${folder})
 endforeach()
 if(KILN_SAMPLES)

@@ -57,6 +57,9 @@ TEST_CASE("the C API gives variables, which outlive every other handle") {
   REQUIRE(kiln_program_variable_name(program, 0, &name) == KILN_OK);
   CHECK(kiln_program_variable(program, name, KILN_F32, &table) == KILN_INVALID_ARGUMENT);
   REQUIRE(kiln_program_variable(program, name, KILN_I32, &table) == KILN_OK);
+  kiln_type_info type{};
+  CHECK(kiln_program_variable_type(program, name, &type) == KILN_OK);
+  CHECK(type.scalar == KILN_I32);
   kiln_program_release(program);
   kiln_source_release(source);
   kiln_device_release(device);

@@ -5,7 +5,7 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/sdk/examples/host/kernels
 kiln_add_plugin(broken broken_plugin.cpp)
 target_compile_options(kiln-broken PRIVATE -O0)
 
-kiln_add_test(sdk abi.cpp abi_layout.cpp c_api.cpp conform.cpp other_core.cpp LIBRARIES Kiln::sdk)
+kiln_add_test(sdk abi.cpp abi_layout.cpp conform.cpp other_core.cpp LIBRARIES Kiln::sdk)
 add_dependencies(test-sdk kiln-host kiln-broken)
 
 # These plugins see only the header of ABI version 1, as it was released. Never edit that copy.

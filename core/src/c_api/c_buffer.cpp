@@ -1,37 +1,26 @@
-#include <fmt/format.h>
+#include "base/handle_internals.hpp"
+#include "c_api/convert.hpp"
 
-#include "c_api/handles.hpp"
-
-using kiln::c_api::giving;
-using kiln::c_api::guarded;
-using kiln::c_api::placement_from_c;
-
-namespace kiln::c_api {
-
-static_assert(static_cast<int>(Scalar::i8) == KILN_I8 && static_cast<int>(Scalar::f64) == KILN_F64);
-
-Type scalar_type(kiln_type type) {
-  const auto index = static_cast<std::size_t>(type);
-  if (index >= scalars.size()) {
-    throw Error(ErrorCode::invalid_argument, fmt::format("{} is not a kiln_type", index));
-  }
-  return type == KILN_BYTE ? Type{} : Type::of(static_cast<Scalar>(type));
-}
-
-}  // namespace kiln::c_api
+using namespace kiln::c_api;
 
 namespace {
 
-kiln_buffer new_buffer(const kiln_device* device, kiln_type type, size_t count) {
-  const kiln::Type element = kiln::c_api::scalar_type(type);
-  const std::size_t size = kiln::c_api::size_of(element);
-  return {
-      KILN_REQUIRED(device)->device.allocate_bytes(kiln::detail::bytes_for(count, size), element),
-      size};
+using kiln::detail::HandleInternals;
+
+size_t bytes_in(kiln_type type, size_t count) {
+  return kiln::detail::bytes_for(count, size_of(scalar_type(type)));
+}
+
+kiln::RawBuffer new_buffer(const kiln_device* device, kiln_type type, size_t count) {
+  return KILN_REQUIRED(device)->device.allocate_bytes(bytes_in(type, count), scalar_type(type));
+}
+
+size_t element_size(const kiln_buffer* buffer) {
+  return size_of(KILN_REQUIRED(buffer)->buffer.type());
 }
 
 size_t element_count(const kiln_buffer* buffer) {
-  return KILN_REQUIRED(buffer)->buffer.size_bytes() / buffer->element_size;
+  return KILN_REQUIRED(buffer)->buffer.size_bytes() / element_size(buffer);
 }
 
 kiln::RawBuffer element_range(const kiln_buffer* buffer, size_t first, size_t count) {
@@ -41,12 +30,13 @@ kiln::RawBuffer element_range(const kiln_buffer* buffer, size_t first, size_t co
         kiln::ErrorCode::invalid_argument,
         fmt::format("{} elements from {} lie outside a buffer of {}", count, first, total));
   }
-  return buffer->buffer.view_bytes(first * buffer->element_size, count * buffer->element_size);
+  return buffer->buffer.view_bytes(first * element_size(buffer), count * element_size(buffer));
 }
 
-void write_whole(const kiln::RawBuffer& to, const void* from) {
-  if (to.empty()) return;
-  to.write_bytes(0, {static_cast<const std::byte*>(KILN_REQUIRED(from)), to.size_bytes()});
+/// `count` of the buffer's elements on the host.
+template <class Void>
+auto host_elements(const kiln_buffer* buffer, Void* data, size_t count) {
+  return host_bytes(data, kiln::detail::bytes_for(count, element_size(buffer)));
 }
 
 kiln::Extent3 extent_from_c(const uint64_t* size) {
@@ -64,22 +54,68 @@ kiln::Extent3 extent_from_c(const uint64_t* size) {
 
 kiln_status kiln_buffer_create(const kiln_device* device, kiln_type type, size_t count,
                                kiln_buffer** buffer) {
-  return giving(buffer, [&] { return new kiln_buffer(new_buffer(device, type, count)); });
+  return giving(buffer, [&] { return make<kiln_buffer>(new_buffer(device, type, count)); });
+}
+
+kiln_status kiln_buffer_zeros(const kiln_device* device, kiln_type type, size_t count,
+                              kiln_buffer** buffer) {
+  return giving(buffer, [&] {
+    const kiln::RawBuffer made = new_buffer(device, type, count);
+    made.fill_bytes(std::array{std::byte{0}});
+    return make<kiln_buffer>(made);
+  });
 }
 
 kiln_status kiln_buffer_upload(const kiln_device* device, kiln_type type, size_t count,
                                const void* from, kiln_buffer** buffer) {
   return giving(buffer, [&] {
-    const kiln_buffer made = new_buffer(device, type, count);
-    write_whole(made.buffer, from);
-    return new kiln_buffer(made);
+    const kiln::RawBuffer made = new_buffer(device, type, count);
+    made.write_bytes(0, host_bytes(from, made.size_bytes()));
+    return make<kiln_buffer>(made);
+  });
+}
+
+kiln_status kiln_buffer_wrap(const kiln_device* device, kiln_type type, size_t count,
+                             uint64_t handle, kiln_buffer** buffer) {
+  return giving(buffer, [&] {
+    const auto bytes =
+        KILN_REQUIRED(device)->device.wrap_buffer<std::byte>(handle, bytes_in(type, count));
+    return make<kiln_buffer>(HandleInternals::retyped(bytes, scalar_type(type)));
   });
 }
 
 kiln_status kiln_buffer_view(const kiln_buffer* buffer, size_t first, size_t count,
                              kiln_buffer** view) {
+  return giving(view, [&] { return make<kiln_buffer>(element_range(buffer, first, count)); });
+}
+
+kiln_status kiln_buffer_as(const kiln_buffer* buffer, const kiln_type_info* type,
+                           kiln_buffer** view) {
   return giving(view, [&] {
-    return new kiln_buffer{element_range(buffer, first, count), buffer->element_size};
+    return make<kiln_buffer>(
+        HandleInternals::retyped(KILN_REQUIRED(buffer)->buffer, type_from_c(type)));
+  });
+}
+
+kiln_status kiln_buffer_get_info(const kiln_buffer* buffer, kiln_buffer_info* info) {
+  return giving(info, [&] {
+    const kiln::RawBuffer& held = KILN_REQUIRED(buffer)->buffer;
+    return kiln_buffer_info{to_c(held.type()), held.size_bytes(), held.offset_bytes()};
+  });
+}
+
+kiln_status kiln_buffer_device(const kiln_buffer* buffer, kiln_device** device) {
+  return giving(device, [&] { return make<kiln_device>(KILN_REQUIRED(buffer)->buffer.device()); });
+}
+
+kiln_status kiln_buffer_native_handle(const kiln_buffer* buffer, uint64_t* handle) {
+  return giving(handle, [&] { return KILN_REQUIRED(buffer)->buffer.native_handle(); });
+}
+
+kiln_status kiln_buffer_same_allocation(const kiln_buffer* buffer, const kiln_buffer* other,
+                                        int* same) {
+  return giving(same, [&] {
+    return KILN_REQUIRED(buffer)->buffer.same_allocation(KILN_REQUIRED(other)->buffer);
   });
 }
 
@@ -89,21 +125,42 @@ kiln_status kiln_buffer_count(const kiln_buffer* buffer, size_t* count) {
 
 kiln_status kiln_buffer_write(const kiln_buffer* buffer, size_t first, size_t count,
                               const void* from) {
-  return guarded([&] { write_whole(element_range(buffer, first, count), from); });
+  return guarded([&] {
+    element_range(buffer, first, count).write_bytes(0, host_elements(buffer, from, count));
+  });
+}
+
+kiln_status kiln_queue_write(const kiln_queue* queue, const kiln_buffer* buffer, size_t first,
+                             size_t count, const void* from) {
+  return guarded([&] {
+    const kiln::RawBuffer part = element_range(buffer, first, count);
+    KILN_REQUIRED(queue)->queue.write_bytes_async(part, host_bytes(from, part.size_bytes()));
+  });
 }
 
 kiln_status kiln_buffer_read(const kiln_buffer* buffer, size_t first, size_t count, void* to) {
+  return guarded(
+      [&] { element_range(buffer, first, count).read_bytes(0, host_elements(buffer, to, count)); });
+}
+
+kiln_status kiln_queue_read(const kiln_queue* queue, const kiln_buffer* buffer, size_t first,
+                            size_t count, void* to) {
   return guarded([&] {
     const kiln::RawBuffer part = element_range(buffer, first, count);
-    if (part.empty()) return;
-    part.read_bytes(0, {static_cast<std::byte*>(KILN_REQUIRED(to)), part.size_bytes()});
+    KILN_REQUIRED(queue)->queue.read_bytes_async(part, host_bytes(to, part.size_bytes()));
   });
 }
 
 kiln_status kiln_buffer_fill(const kiln_buffer* buffer, const void* value) {
   return guarded([&] {
-    const size_t size = KILN_REQUIRED(buffer)->element_size;
-    buffer->buffer.fill_bytes({static_cast<const std::byte*>(KILN_REQUIRED(value)), size});
+    KILN_REQUIRED(buffer)->buffer.fill_bytes(host_elements(buffer, KILN_REQUIRED(value), 1));
+  });
+}
+
+kiln_status kiln_queue_fill(const kiln_queue* queue, const kiln_buffer* buffer, const void* value) {
+  return guarded([&] {
+    KILN_REQUIRED(queue)->queue.fill_bytes(KILN_REQUIRED(buffer)->buffer,
+                                           host_elements(buffer, KILN_REQUIRED(value), 1));
   });
 }
 
@@ -111,13 +168,29 @@ kiln_status kiln_buffer_copy(const kiln_buffer* from, const kiln_buffer* to) {
   return guarded([&] { KILN_REQUIRED(from)->buffer.copy_to(KILN_REQUIRED(to)->buffer); });
 }
 
+kiln_status kiln_queue_copy(const kiln_queue* queue, const kiln_buffer* from,
+                            const kiln_buffer* to) {
+  return guarded([&] {
+    KILN_REQUIRED(queue)->queue.copy(KILN_REQUIRED(from)->buffer, KILN_REQUIRED(to)->buffer);
+  });
+}
+
 kiln_status kiln_buffer_write_rectangle(const kiln_buffer* buffer, const kiln_placement* place,
                                         const void* from, size_t count, const kiln_placement* host,
                                         const uint64_t size[3]) {
   return guarded([&] {
-    const size_t bytes = kiln::detail::bytes_for(count, KILN_REQUIRED(buffer)->element_size);
-    buffer->buffer.write_rectangle_bytes(
-        placement_from_c(place), {static_cast<const std::byte*>(KILN_REQUIRED(from)), bytes},
+    KILN_REQUIRED(buffer)->buffer.write_rectangle_bytes(
+        placement_from_c(place), host_elements(buffer, from, count), placement_from_c(host),
+        extent_from_c(size));
+  });
+}
+
+kiln_status kiln_queue_write_rectangle(const kiln_queue* queue, const kiln_buffer* buffer,
+                                       const kiln_placement* place, const void* from, size_t count,
+                                       const kiln_placement* host, const uint64_t size[3]) {
+  return guarded([&] {
+    KILN_REQUIRED(queue)->queue.write_rectangle_bytes_async(
+        KILN_REQUIRED(buffer)->buffer, placement_from_c(place), host_elements(buffer, from, count),
         placement_from_c(host), extent_from_c(size));
   });
 }
@@ -126,10 +199,19 @@ kiln_status kiln_buffer_read_rectangle(const kiln_buffer* buffer, const kiln_pla
                                        void* to, size_t count, const kiln_placement* host,
                                        const uint64_t size[3]) {
   return guarded([&] {
-    const size_t bytes = kiln::detail::bytes_for(count, KILN_REQUIRED(buffer)->element_size);
-    buffer->buffer.read_rectangle_bytes(placement_from_c(place),
-                                        {static_cast<std::byte*>(KILN_REQUIRED(to)), bytes},
-                                        placement_from_c(host), extent_from_c(size));
+    KILN_REQUIRED(buffer)->buffer.read_rectangle_bytes(placement_from_c(place),
+                                                       host_elements(buffer, to, count),
+                                                       placement_from_c(host), extent_from_c(size));
+  });
+}
+
+kiln_status kiln_queue_read_rectangle(const kiln_queue* queue, const kiln_buffer* buffer,
+                                      const kiln_placement* place, void* to, size_t count,
+                                      const kiln_placement* host, const uint64_t size[3]) {
+  return guarded([&] {
+    KILN_REQUIRED(queue)->queue.read_rectangle_bytes_async(
+        KILN_REQUIRED(buffer)->buffer, placement_from_c(place), host_elements(buffer, to, count),
+        placement_from_c(host), extent_from_c(size));
   });
 }
 
@@ -143,4 +225,32 @@ kiln_status kiln_buffer_copy_rectangle(const kiln_buffer* from, const kiln_place
   });
 }
 
-void kiln_buffer_release(kiln_buffer* buffer) { delete buffer; }
+kiln_status kiln_queue_copy_rectangle(const kiln_queue* queue, const kiln_buffer* from,
+                                      const kiln_placement* from_place, const kiln_buffer* to,
+                                      const kiln_placement* to_place, const uint64_t size[3]) {
+  return guarded([&] {
+    KILN_REQUIRED(queue)->queue.copy_rectangle(
+        KILN_REQUIRED(from)->buffer, placement_from_c(from_place), KILN_REQUIRED(to)->buffer,
+        placement_from_c(to_place), extent_from_c(size));
+  });
+}
+
+void kiln_buffer_release(kiln_buffer* buffer) { release(buffer); }
+
+kiln_status kiln_host_buffer_create(const kiln_device* device, kiln_type type, size_t count,
+                                    kiln_host_buffer** buffer) {
+  return giving(buffer, [&] {
+    return make<kiln_host_buffer>(
+        KILN_REQUIRED(device)->device.allocate_host<std::byte>(bytes_in(type, count)), count);
+  });
+}
+
+kiln_status kiln_host_buffer_data(const kiln_host_buffer* buffer, void** data) {
+  return giving(data, [&] { return KILN_REQUIRED(buffer)->bytes.data(); });
+}
+
+kiln_status kiln_host_buffer_count(const kiln_host_buffer* buffer, size_t* count) {
+  return giving(count, [&] { return KILN_REQUIRED(buffer)->count; });
+}
+
+void kiln_host_buffer_release(kiln_host_buffer* buffer) { release(buffer); }

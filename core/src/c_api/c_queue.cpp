@@ -1,119 +1,57 @@
-#include <fmt/format.h>
+#include "c_api/convert.hpp"
 
-#include <array>
-#include <memory_resource>
-
-#include "c_api/handles.hpp"
-
-using kiln::c_api::giving;
-using kiln::c_api::guarded;
-
-namespace {
-
-kiln::Range range_from_c(const kiln_range& from) {
-  if (from.dimensions < 1 || from.dimensions > 3) {
-    throw kiln::Error(kiln::ErrorCode::invalid_argument,
-                      fmt::format("a range has 1, 2 or 3 dimensions, not {}", from.dimensions));
-  }
-  const auto [x, y, z] = from.global;
-  kiln::Range range = from.dimensions == 1   ? kiln::Range(x)
-                      : from.dimensions == 2 ? kiln::Range(x, y)
-                                             : kiln::Range(x, y, z);
-  kiln::Size3 group{1, 1, 1};
-  kiln::Size3 offset{};
-  bool has_group = false;
-  for (std::uint32_t i = 0; i < from.dimensions; ++i) {
-    group[i] = from.group[i];
-    offset[i] = from.offset[i];
-    has_group = has_group || group[i] != 0;
-  }
-  if (has_group) range.group(group[0], group[1], group[2]);
-  range.offset(offset[0], offset[1], offset[2]).local_memory(from.local_memory);
-  return from.round_up != 0 ? range.round_up() : range;
-}
-
-kiln::Argument value_from_c(const kiln_argument& from) {
-  kiln::Type type = kiln::c_api::scalar_type(from.type);
-  const std::size_t bytes = kiln::detail::bytes_for(from.count, kiln::c_api::size_of(type));
-  if (type.known()) type = {type.scalar, static_cast<std::uint32_t>(from.count), bytes};
-  return kiln::Argument::bytes({static_cast<const std::byte*>(from.data), bytes}, type);
-}
-
-kiln::Argument argument_from_c(const kiln_argument& from, size_t index) {
-  if (from.kind == KILN_ARGUMENT_NULL) return nullptr;
-  if (from.kind == KILN_ARGUMENT_LOCAL) return kiln::local(from.count);
-  const auto sampler = kiln::Sampler::from_bits(from.count);
-  if (from.kind == KILN_ARGUMENT_SAMPLER) return sampler;
-  if (from.data == nullptr) kiln::c_api::refuse_null(fmt::format("argument {}", index).c_str());
-  if (from.kind == KILN_ARGUMENT_BUFFER) return static_cast<const kiln_buffer*>(from.data)->buffer;
-  if (from.kind == KILN_ARGUMENT_VALUE) return value_from_c(from);
-  const auto* image = static_cast<const kiln_image*>(from.data);
-  if (from.kind == KILN_ARGUMENT_IMAGE) return image->image;
-  if (from.kind == KILN_ARGUMENT_TEXTURE) return kiln::texture(image->image, sampler);
-  if (from.kind == KILN_ARGUMENT_SURFACE) return kiln::surface(image->image);
-  throw kiln::Error(kiln::ErrorCode::invalid_argument,
-                    fmt::format("argument {} was not made by a kiln_argument function", index));
-}
-
-}  // namespace
-
-kiln_argument kiln_argument_buffer(const kiln_buffer* buffer) {
-  return {.kind = KILN_ARGUMENT_BUFFER, .data = buffer};
-}
-
-kiln_argument kiln_argument_value(kiln_type type, size_t count, const void* value) {
-  return {.kind = KILN_ARGUMENT_VALUE, .type = type, .data = value, .count = count};
-}
-
-kiln_argument kiln_argument_local(size_t bytes) {
-  return {.kind = KILN_ARGUMENT_LOCAL, .count = bytes};
-}
-
-kiln_argument kiln_argument_null() { return {.kind = KILN_ARGUMENT_NULL}; }
-
-kiln_argument kiln_argument_image(const kiln_image* image) {
-  return {.kind = KILN_ARGUMENT_IMAGE, .data = image};
-}
-
-kiln_argument kiln_argument_sampler(kiln_sampler sampler) {
-  return {.kind = KILN_ARGUMENT_SAMPLER, .count = sampler};
-}
-
-kiln_argument kiln_argument_texture(const kiln_image* image, kiln_sampler sampler) {
-  return {.kind = KILN_ARGUMENT_TEXTURE, .data = image, .count = sampler};
-}
-
-kiln_argument kiln_argument_surface(const kiln_image* image) {
-  return {.kind = KILN_ARGUMENT_SURFACE, .data = image};
-}
+using namespace kiln::c_api;
 
 kiln_status kiln_queue_get_default(const kiln_device* device, kiln_queue** queue) {
-  return giving(queue, [&] { return new kiln_queue{KILN_REQUIRED(device)->device.queue()}; });
+  return giving(queue, [&] { return make<kiln_queue>(KILN_REQUIRED(device)->device.queue()); });
 }
 
 kiln_status kiln_queue_create(const kiln_device* device, kiln_queue** queue) {
   return giving(queue,
-                [&] { return new kiln_queue{KILN_REQUIRED(device)->device.create_queue()}; });
+                [&] { return make<kiln_queue>(KILN_REQUIRED(device)->device.create_queue()); });
 }
 
-kiln_status kiln_queue_launch(const kiln_queue* queue, const kiln_kernel* kernel,
-                              const kiln_range* range, const kiln_argument* arguments,
-                              size_t argument_count) {
-  return guarded([&] {
-    // Usual launches take no memory from the heap.
-    alignas(kiln::Argument) std::array<std::byte, 32 * sizeof(kiln::Argument)> room;
-    std::pmr::monotonic_buffer_resource memory(room.data(), room.size());
-    std::pmr::vector<kiln::Argument> list(&memory);
-    list.reserve(argument_count);
-    for (size_t i = 0; i < argument_count; ++i)
-      list.push_back(argument_from_c(KILN_REQUIRED(arguments)[i], i));
-    KILN_REQUIRED(queue)->queue.launch_with(KILN_REQUIRED(kernel)->kernel,
-                                            range_from_c(*KILN_REQUIRED(range)), list);
-  });
+kiln_status kiln_queue_wrap(const kiln_device* device, uint64_t handle, kiln_queue** queue) {
+  return giving(queue,
+                [&] { return make<kiln_queue>(KILN_REQUIRED(device)->device.wrap_queue(handle)); });
+}
+
+kiln_status kiln_queue_device(const kiln_queue* queue, kiln_device** device) {
+  return giving(device, [&] { return make<kiln_device>(KILN_REQUIRED(queue)->queue.device()); });
+}
+
+kiln_status kiln_queue_native_handle(const kiln_queue* queue, uint64_t* handle) {
+  return giving(handle, [&] { return KILN_REQUIRED(queue)->queue.native_handle(); });
+}
+
+kiln_status kiln_queue_flush(const kiln_queue* queue) {
+  return guarded([&] { KILN_REQUIRED(queue)->queue.flush(); });
 }
 
 kiln_status kiln_queue_finish(const kiln_queue* queue) {
   return guarded([&] { KILN_REQUIRED(queue)->queue.finish(); });
 }
 
-void kiln_queue_release(kiln_queue* queue) { delete queue; }
+kiln_status kiln_queue_mark(const kiln_queue* queue, kiln_event** event) {
+  return giving(event, [&] { return make<kiln_event>(KILN_REQUIRED(queue)->queue.mark()); });
+}
+
+kiln_status kiln_queue_mark_in_batch(const kiln_queue* queue, kiln_event** event) {
+  return giving(event,
+                [&] { return make<kiln_event>(KILN_REQUIRED(queue)->queue.mark_in_batch()); });
+}
+
+kiln_status kiln_queue_wait(const kiln_queue* queue, const kiln_event* event) {
+  return guarded([&] { KILN_REQUIRED(queue)->queue.wait(KILN_REQUIRED(event)->event); });
+}
+
+kiln_status kiln_queue_time(const kiln_queue* queue, kiln_commands commands, void* user,
+                            double* seconds) {
+  return giving(seconds, [&] {
+    const kiln::Queue& timed = KILN_REQUIRED(queue)->queue;
+    KILN_REQUIRED(commands);
+    return timed.time([&] { call_back("commands", commands, user, queue); }).count();
+  });
+}
+
+void kiln_queue_release(kiln_queue* queue) { release(queue); }

@@ -1,7 +1,7 @@
 #include <array>
 #include <new>
 
-#include "c_api/handles.hpp"
+#include "c_api/convert.hpp"
 
 namespace kiln::c_api {
 namespace {
@@ -13,6 +13,8 @@ constexpr const char* no_host_memory = "out of host memory";
 
 /// `last_error` points into `text`, or to a literal if there was no memory for that.
 thread_local const char* last_error = "";
+/// Of the latest failure since a callback began.
+thread_local kiln_status last_status = KILN_OK;
 thread_local bool thread_ending = false;
 thread_local struct ErrorText {
   std::string text;
@@ -23,6 +25,7 @@ thread_local struct ErrorText {
 } error_text;
 
 kiln_status remember(kiln_status status, const char* message) noexcept {
+  last_status = status;
   last_error = kiln_status_name(status);
   // Exit handlers run after the destructors of thread-local objects.
   if (thread_ending) return status;
@@ -54,7 +57,27 @@ void refuse_null(const char* name) {
   throw Error(ErrorCode::invalid_argument, std::string(name) + " is null");
 }
 
+void begin_callback() { last_status = KILN_OK; }
+
+void end_callback(const char* name, kiln_status status) {
+  if (status == KILN_OK) return;
+  const int number = status;
+  if (number < KILN_OK || number > KILN_INTERNAL) {
+    throw Error(
+        ErrorCode::invalid_argument,
+        fmt::format("the callback '{}' returned {}, which is not a kiln_status", name, number));
+  }
+  throw Error(static_cast<ErrorCode>(number),
+              status == last_status
+                  ? last_error
+                  : fmt::format("the callback '{}' returned {}", name, kiln_status_name(status)));
+}
+
 }  // namespace kiln::c_api
+
+kiln_status kiln_fail(kiln_status status, const char* message) {
+  return kiln::c_api::remember(status, message != nullptr ? message : kiln_status_name(status));
+}
 
 const char* kiln_last_error() { return kiln::c_api::last_error; }
 
@@ -76,5 +99,4 @@ const char* kiln_status_name(kiln_status status) {
   return index < names.size() ? names[index] : "an unknown status";
 }
 
-// The version is a literal, so a zero follows it.
-const char* kiln_version() { return std::data(kiln::version()); }
+const char* kiln_version() { return kiln::c_api::literal(kiln::version()); }

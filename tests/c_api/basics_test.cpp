@@ -1,12 +1,6 @@
-#include <kiln/kiln.h>
-
-#include <cstring>
-#include <kiln/bundle.hpp>
 #include <thread>
 
-#include "test_support.hpp"
-
-#define REQUIRE_OK(call) REQUIRE_MESSAGE((call) == KILN_OK, kiln_last_error())
+#include "c_support.hpp"
 
 namespace kiln::test {
 namespace {
@@ -19,39 +13,6 @@ kernel void scale(global int* data, int2 add, local int* scratch, global int* un
   data[i] = scratch[get_local_id(0)];
 }
 kernel void clear(global int* data) { data[get_global_id(0)] = 0; })";
-
-/// A handle that is released at the end of its scope.
-template <class T, void (*release)(T*)>
-struct Owned {
-  Owned() = default;
-  Owned(const Owned&) = delete;
-  Owned& operator=(const Owned&) = delete;
-  ~Owned() { release(handle); }
-  operator T*() const { return handle; }
-
-  T* handle = nullptr;
-};
-using OwnedDevice = Owned<kiln_device, kiln_device_release>;
-using OwnedSource = Owned<kiln_source, kiln_source_release>;
-using OwnedProgram = Owned<kiln_program, kiln_program_release>;
-using OwnedKernel = Owned<kiln_kernel, kiln_kernel_release>;
-using OwnedBuffer = Owned<kiln_buffer, kiln_buffer_release>;
-using OwnedImage = Owned<kiln_image, kiln_image_release>;
-using OwnedQueue = Owned<kiln_queue, kiln_queue_release>;
-
-/// What a function gives through its last parameter.
-template <class T, class... Parameters, class... Arguments>
-T result_of(kiln_status (*function)(Parameters...), const Arguments&... arguments) {
-  T result{};
-  REQUIRE_OK(function(arguments..., &result));
-  return result;
-}
-
-std::vector<int> read_ints(const kiln_buffer* buffer) {
-  std::vector<int> values(result_of<size_t>(kiln_buffer_count, buffer));
-  REQUIRE_OK(kiln_buffer_read(buffer, 0, values.size(), values.data()));
-  return values;
-}
 
 void check_lookup(const kiln_program* program) {
   CHECK(result_of<size_t>(kiln_program_kernel_count, program) == 2);
@@ -100,23 +61,6 @@ void check_launch(const kiln_device* device, const kiln_program* program) {
   range.dimensions = 4;
   CHECK(kiln_queue_launch(queue, scale, &range, arguments, 4) == KILN_INVALID_ARGUMENT);
   CHECK(read_ints(data) == std::vector{1, 136, 139, 4});
-}
-
-/// Calls a function with null for every pointer, and zero for the rest.
-template <class... Parameters>
-void check_refuses_nulls(kiln_status (*function)(Parameters...)) {
-  CHECK(function(Parameters{}...) == KILN_INVALID_ARGUMENT);
-  CHECK_CONTAINS(kiln_last_error(), "is null");
-}
-
-/// As above, but with somewhere to put the result, which must be cleared.
-template <class Result, class... Parameters, class... Arguments>
-void check_refuses_handle(kiln_status (*function)(Parameters...), Arguments... arguments) {
-  Result result;
-  std::memset(&result, 1, sizeof(Result));  // NOLINT(bugprone-sizeof-expression)
-  CHECK(function(nullptr, arguments..., &result) == KILN_INVALID_ARGUMENT);
-  CHECK((result == Result{}));
-  check_refuses_nulls(function);
 }
 
 }  // namespace
@@ -287,54 +231,6 @@ TEST_CASE("the C API lists devices, and keeps one error for each thread") {
   std::thread([] { kiln_queue_finish(nullptr); }).join();
   CHECK_CONTAINS(kiln_last_error(), "abacus");
   CHECK(std::string_view(kiln_version()) == version());
-}
-
-TEST_CASE("a null handle is an error status") {
-  std::apply([](auto... functions) { (check_refuses_nulls(functions), ...); },
-             std::make_tuple(
-                 kiln_device_list_create, kiln_device_open, kiln_source_create,
-                 kiln_source_add_file, kiln_source_add_string, kiln_source_add_bytes,
-                 kiln_source_add_header, kiln_source_add_include_folder, kiln_source_add_define,
-                 kiln_source_add_option, kiln_source_add_name_expression, kiln_buffer_write,
-                 kiln_buffer_read, kiln_buffer_fill, kiln_buffer_copy, kiln_buffer_write_rectangle,
-                 kiln_buffer_read_rectangle, kiln_buffer_copy_rectangle, kiln_device_image_format,
-                 kiln_device_image_limits, kiln_image_get_info, kiln_image_write, kiln_image_read,
-                 kiln_image_fill, kiln_image_copy, kiln_image_copy_to_buffer,
-                 kiln_image_copy_from_buffer, kiln_queue_launch, kiln_queue_finish));
-  for (const auto function : {kiln_kernel_id, kiln_kernel_parameter_count, kiln_kernel_code_size})
-    check_refuses_handle<size_t>(function);
-  for (const auto function : {kiln_kernel_name, kiln_kernel_code})
-    check_refuses_handle<const char*>(function);
-  for (const auto function : {kiln_kernel_parameter_name, kiln_kernel_parameter_type})
-    check_refuses_handle<const char*>(function, 0);
-  for (const auto function : {kiln_program_build, kiln_program_find_cached})
-    check_refuses_handle<kiln_program*>(function, nullptr);
-  for (const auto function : {kiln_queue_get_default, kiln_queue_create})
-    check_refuses_handle<kiln_queue*>(function);
-  check_refuses_handle<size_t>(kiln_device_list_count);
-  check_refuses_handle<const kiln_device_info*>(kiln_device_list_get, 0);
-  check_refuses_handle<const char*>(kiln_device_list_unavailable);
-  check_refuses_handle<const kiln_device_info*>(kiln_device_get_info);
-  check_refuses_handle<kiln_program*>(kiln_program_build_from_bundle, nullptr, "", 0);
-  check_refuses_handle<kiln_origin>(kiln_program_origin);
-  check_refuses_handle<const char*>(kiln_program_log);
-  check_refuses_handle<size_t>(kiln_program_kernel_count);
-  check_refuses_handle<kiln_kernel*>(kiln_program_kernel_by_name, "name");
-  check_refuses_handle<kiln_kernel*>(kiln_program_kernel_by_id, 0);
-  check_refuses_handle<uint32_t>(kiln_kernel_max_group_size);
-  check_refuses_handle<kiln_buffer*>(kiln_buffer_create, KILN_F32, 1);
-  check_refuses_handle<kiln_buffer*>(kiln_buffer_upload, KILN_BYTE, 1, "");
-  check_refuses_handle<kiln_buffer*>(kiln_buffer_view, 0, 0);
-  check_refuses_handle<size_t>(kiln_buffer_count);
-  check_refuses_handle<int>(kiln_device_fp16);
-  check_refuses_handle<size_t>(kiln_program_variable_count);
-  check_refuses_handle<const char*>(kiln_program_variable_name, 0);
-  check_refuses_handle<kiln_buffer*>(kiln_program_variable, "name", KILN_BYTE);
-  check_refuses_handle<size_t>(kiln_device_image_format_count, KILN_IMAGE_2D);
-  check_refuses_handle<kiln_image*>(kiln_image_create, KILN_IMAGE_2D, kiln_image_format{}, nullptr,
-                                    KILN_READ_ONLY);
-  check_refuses_handle<kiln_image*>(kiln_image_create_on_buffer, kiln_image_format{},
-                                    KILN_READ_ONLY);
 }
 
 }  // namespace kiln::test
