@@ -9,7 +9,7 @@ endif()
 
 kiln_add_plugin(cuda api.cpp backend.cpp cache.cpp compiler.cpp cpp_types.cpp device.cpp
                 device_info.cpp event.cpp image.cpp kernel.cpp linker.cpp nvrtc.cpp program.cpp
-                ptx.cpp queue.cpp recording.cpp reflection.cpp source_text.cpp
+                ptx.cpp queue.cpp recording.cpp reflection.cpp source_text.cpp structs.cpp
                 toolkit.cpp transfer.cpp traps.cpp variables.cpp)
 target_include_directories(kiln-cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(kiln-cuda PRIVATE Threads::Threads)

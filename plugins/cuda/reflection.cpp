@@ -1,9 +1,11 @@
 #include "reflection.hpp"
 
 #include <algorithm>
+#include <kiln/backend/declaration.hpp>
 #include <set>
 
 #include "cpp_types.hpp"
+#include "structs.hpp"
 
 namespace kiln::cuda {
 namespace {
@@ -66,7 +68,7 @@ struct Signature {
 class Declarations {
  public:
   explicit Declarations(std::string_view source)
-      : tokens_(tokenize(source)), macros_(defined_macros(tokens_)) {
+      : tokens_(tokenize(source)), macros_(defined_macros(tokens_)), structs_(tokens_) {
     bool in_head = false;
     for (std::size_t at = 1; at + 1 < tokens_.size(); ++at) {
       const std::string_view token = tokens_[at];
@@ -78,6 +80,8 @@ class Declarations {
       in_head &= token != "{" && token != ";";
     }
   }
+
+  [[nodiscard]] const PlainStructs& structs() const { return structs_; }
 
   /// Does nothing unless exactly one declaration fits.
   void describe(backend::KernelInfo& kernel, const std::string& identifier, bool with_types) const {
@@ -118,6 +122,7 @@ class Declarations {
   std::vector<std::string_view> tokens_;
   std::multimap<std::string_view, std::vector<Tokens>> lists_;
   std::set<std::string_view> macros_;
+  PlainStructs structs_;
   bool has_stdint_ = false;  ///< Without it, `int32_t` may be any typedef.
 };
 
@@ -132,6 +137,11 @@ backend::KernelInfo describe_entry(backend::KernelInfo kernel, const Signature& 
       apply_cpp_type(kernel.parameters[i], without_qualifiers(types[i]));
   }
   declarations.describe(kernel, signature.identifier(), signature.parameters.empty());
+  std::vector<std::vector<StructField>> fields(kernel.parameters.size());
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    fields[i] = declarations.structs().fields_of(kernel.parameters[i]);
+  }
+  kernel.declaration = backend::Declaration::encode_fields(fields);
   return kernel;
 }
 

@@ -6,7 +6,7 @@ endif()
 set(plugin ${PROJECT_SOURCE_DIR}/plugins/cuda)
 kiln_add_test(cuda compile_test.cpp reflection_test.cpp texels_test.cpp
               ${plugin}/cpp_types.cpp ${plugin}/ptx.cpp ${plugin}/reflection.cpp
-              ${plugin}/source_text.cpp ${plugin}/variables.cpp
+              ${plugin}/source_text.cpp ${plugin}/structs.cpp ${plugin}/variables.cpp
               LIBRARIES Kiln::sdk)
 target_include_directories(test-cuda PRIVATE ${plugin})
 kiln_embed(test-cuda NAMESPACE kiln::test FILES ${PROJECT_SOURCE_DIR}/sdk/clc/lib/ptx/texels.h)

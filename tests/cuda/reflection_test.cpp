@@ -1,5 +1,7 @@
 #include "reflection.hpp"
 
+#include <kiln/backend/declaration.hpp>
+
 #include "ptx.hpp"
 #include "test_support.hpp"
 #include "variables.hpp"
@@ -11,6 +13,23 @@ std::vector<Parameter> reflected(const std::string& entry, std::string_view sour
   return cuda::reflect_cuda(cuda::read_ptx_entries(".entry " + entry + " { ret; }"), {}, source)
       .at(0)
       .parameters;
+}
+
+/// Of `P*`, as `name@offset*count`, with a dot for each level down.
+std::string fields_in(const std::string& source) {
+  const std::string encoded =
+      cuda::reflect_cuda(cuda::read_ptx_entries(".entry _Z1kP1P(.param .u64 a) { ret; }"), {},
+                         source)
+          .at(0)
+          .declaration;
+  if (encoded.empty()) return "";
+  std::string text;
+  const auto declaration = backend::Declaration::decode(encoded);
+  for (const StructField& field : declaration.parameters.at(0).fields) {
+    text += std::string(field.depth, '.') + field.name + '@' + std::to_string(field.offset) + '*' +
+            std::to_string(field.count) + ' ';
+  }
+  return text;
 }
 
 constexpr Type float_type = Type::of(Scalar::f32);
@@ -51,6 +70,38 @@ TEST_CASE("an extern C kernel has the types that its source states plainly") {
   const std::string other = "__global__ void k(int* y, real a) {}\n";
   CHECK(reflected(entry, "#if A\n" + declaration + "#else\n" + other + "#endif").at(0).kind ==
         ParameterKind::opaque);
+}
+
+TEST_CASE("a plain struct has the fields that its text shows") {
+  CHECK(fields_in("struct P { char tag; float3 a, b[2]; float4 v; const int* p; };") ==
+        "tag@0*1 a@4*1 b@16*2 v@48*1 p@64*1 @80*0 ");
+  CHECK(fields_in("typedef struct { short low, high; } Span;\n"
+                  "typedef struct P { unsigned char n; Span spans[2][3]; double d; } P;") ==
+        "n@0*1 spans@2*6 .low@0*1 .high@2*1 d@32*1 @40*0 ");
+}
+
+TEST_CASE("a struct whose layout is in doubt has no fields") {
+  for (const char* source : {
+           "struct __align__(16) P { float x; };",
+           "struct P { float x; } __attribute__((aligned(16)));",
+           "struct P { alignas(16) float x; };",
+           "#pragma pack(1)\nstruct P { char c; float x; };",
+           "struct P : Base { float x; };",
+           "struct P { real x; };",
+           "#define float double\nstruct P { float x; };",
+           "struct P { float x[N]; };",
+           "struct P { float x[010]; };",
+           "struct P { int x : 3; };",
+           "struct P { float *x, y; };",
+           "struct P { static float* all; float x; };",
+           "struct P { virtual void f(); float x; };",
+           "struct P { float x;\n#if A\nfloat y;\n#endif\n};",
+           "#if A\nstruct P { float x; };\n#else\nstruct alignas(8) P { float x; };\n#endif",
+           "struct P { float x",
+       }) {
+    CAPTURE(source);
+    CHECK(fields_in(source) == "");
+  }
 }
 
 TEST_CASE("the integers of <cstdint> are types only where it is included") {

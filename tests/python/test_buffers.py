@@ -20,7 +20,7 @@ def records():
 
 def test_arrays_come_back_as_they_went(device):
     cube = counted(3, 4, 5)
-    arrays = [cube.astype(code) for code in "? i1 u1 i2 u2 i4 u4 i8 u8 f2 f4 f8 c8 c16".split()]
+    arrays = [cube.astype(code) for code in "?bBhHiIlLqQefdFD"]
     arrays += [cube.T, cube[::2, ::-1, 1:], cube[:, 0, 0], np.asfortranarray(cube)]
     arrays += [np.broadcast_to(cube[0, 0], (2, 5)), np.frombuffer(bytes(range(9)), "i4", 2, 1)]
     arrays += [cube[:0], cube[:, :0], np.array(2.5), np.float32(3)]

@@ -109,3 +109,30 @@ def test_unions_anonymous_structs_and_arrays_of_vectors(device):
     assert odds.read()["corners"][0, 1, 2] == 7
     with refused("'corners[1].z'"):
         odd(1, device.zeros(1, [*fields[:-1], ("corners", "f4", (2, 3)), ("__", "V8")]))
+
+
+def check_cells(device, kernel):
+    """For a kernel (Cell* cells, Cell one) that sets cells[0] = one."""
+    cell = kernel.parameter("cells").dtype
+    assert [cell.fields[name][1] for name in ("id", "pair", "weights")] == [0, 8, 16]
+    cells = device.zeros(1, cell)
+    kernel(1, cells, (1, (2, 3), (4, 5)))
+    assert_same(cells.read(), np.array([(1, (2, 3), (4, 5))], cell))
+    with refused("cells", "'pair'", "byte 8", "byte 4"):
+        kernel(1, cells.view([("id", "i4"), ("pair", "f4", 2), ("weights", "f4", 3)]), cells.read())
+
+
+def test_structs_of_glsl_are_checked(spirv):
+    text = """#version 460
+    layout(local_size_x = 1) in;
+    struct Cell { int id; vec2 pair; float weights[2]; };
+    layout(binding = 0) buffer Cells { Cell cells[]; };
+    layout(push_constant) uniform Arguments { Cell one; };
+    void main() { cells[0] = one; }"""
+    check_cells(spirv, spirv.build(text, language="glsl")[0])
+
+
+def test_structs_of_cuda_are_checked(cuda):
+    text = """struct Cell { int id; float2 pair; float weights[2]; };
+    extern "C" __global__ void k(Cell* cells, Cell one) { cells[0] = one; }"""
+    check_cells(cuda, cuda.build(text, language="cuda")[0])

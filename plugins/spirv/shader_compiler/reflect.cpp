@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <kiln/backend/declaration.hpp>
 #include <kiln/backend/opencl_c.hpp>
 #include <map>
 #include <spirv_cross/spirv_cross.hpp>
@@ -41,8 +42,13 @@ class Reflector : public spirv_cross::Compiler {
                                  : get_shader_resources(get_active_interface_variables());
     refuse_other_resources(resources);
     Entry entry{{.name = name, .symbol = name}};
-    add_bindings(entry, resources);
-    for (const Variable& block : resources.push_constant_buffers) add_push_constants(entry, block);
+    FieldLists fields;
+    add_bindings(entry, fields, resources);
+    for (const Variable& block : resources.push_constant_buffers) {
+      add_push_constants(entry, fields, block);
+    }
+    fields.resize(entry.kernel.parameters.size());
+    entry.kernel.declaration = backend::Declaration::encode_fields(fields);
     add_group_size(entry);
     if (alone || lists_variables) entry.kernel.local_memory = shared_bytes(lists_variables);
     check_limit(name, "buffers", entry.layout.buffer_bindings(), max_shader_buffers);
@@ -52,6 +58,9 @@ class Reflector : public spirv_cross::Compiler {
   }
 
  private:
+  using FieldLists = std::vector<std::vector<StructField>>;
+  static constexpr std::size_t most_fields = 4096;
+
   static void check_limit(const std::string& name, const char* what, std::uint64_t used,
                           std::uint64_t limit) {
     if (used <= limit) return;
@@ -110,6 +119,37 @@ class Reflector : public spirv_cross::Compiler {
     return pointer;
   }
 
+  void add_fields(std::vector<StructField>& fields, const SPIRType& type,
+                  std::uint32_t depth = 0) const {
+    if (type.basetype != SPIRType::Struct || type.pointer) return;
+    const SPIRType& whole = get_type(type.self);
+    for (std::uint32_t i = 0; i < whole.member_types.size() && fields.size() < most_fields; ++i) {
+      const SPIRType& member = get_type(whole.member_types[i]);
+      const std::uint64_t bytes = get_declared_struct_member_size(whole, i);
+      const SPIRType* element = &member;
+      while (!element->array.empty() && !element->pointer)
+        element = &get_type(element->parent_type);
+      const std::uint64_t count = lanes_of(member) / lanes_of(*element);
+      if (count == 0 || bytes == 0) continue;
+      fields.push_back({get_member_name(whole.self, i), value_of(*element, bytes / count).type,
+                        type_struct_member_offset(whole, i), count, depth});
+      add_fields(fields, *element, depth + 1);
+    }
+  }
+
+  /// The fields of a value, or of what `pointer_to` finds in a block.
+  [[nodiscard]] std::vector<StructField> fields_of(const SPIRType& type, bool is_block) const {
+    std::vector<StructField> fields;
+    if (!is_block) {
+      if (type.array.empty()) add_fields(fields, type);
+    } else if (pointer_to(type).type.known()) {
+      const SPIRType& member = get_type(type.member_types[0]);
+      return fields_of(member.array.empty() ? member : get_type(member.parent_type), false);
+    }
+    if (fields.size() >= most_fields) fields.clear();
+    return fields;
+  }
+
   /// The name that the shader's code uses for a buffer, or else that of its block.
   [[nodiscard]] std::string name_of(const Variable& buffer) const {
     if (!get_name(buffer.id).empty()) return get_name(buffer.id);
@@ -117,8 +157,10 @@ class Reflector : public spirv_cross::Compiler {
     return lone_member ? get_member_name(buffer.base_type_id, 0) : get_name(buffer.base_type_id);
   }
 
-  void add_bindings(Entry& entry, const spirv_cross::ShaderResources& resources) const {
+  void add_bindings(Entry& entry, FieldLists& fields,
+                    const spirv_cross::ShaderResources& resources) const {
     std::map<std::uint32_t, std::pair<Parameter, Slot>> bindings;
+    std::map<std::uint32_t, std::vector<StructField>> bound_fields;
     const auto add = [&](const Variable& buffer, Place place) {
       if (!get_type(buffer.type_id).array.empty()) {
         throw std::runtime_error(fmt::format(
@@ -135,6 +177,9 @@ class Reflector : public spirv_cross::Compiler {
       auto& [first, shared] = bindings.try_emplace(slot.position, parameter, slot).first->second;
       if (shared.place != place) refuse_shared_binding(first.name, parameter.name);
       if (first.type != parameter.type) first = {first.name, "void*", ParameterKind::buffer};
+      const std::vector<StructField> own = fields_of(block, true);
+      auto& agreed = bound_fields.try_emplace(slot.position, own).first->second;
+      if (agreed != own || !first.type.known()) agreed.clear();
       shared.bytes = std::max(shared.bytes, slot.bytes);
       shared.read_only &= slot.read_only;
     };
@@ -155,13 +200,15 @@ class Reflector : public spirv_cross::Compiler {
         refuse_shared_binding(argument.first.name, images[binding].parameters[0].name);
       }
       add_images_below(binding);
+      fields.resize(entry.kernel.parameters.size());
+      fields.push_back(bound_fields[binding]);
       entry.kernel.parameters.push_back(argument.first);
       entry.layout.slots.push_back(argument.second);
     }
     add_images_below(absent);
   }
 
-  void add_push_constants(Entry& entry, const Variable& constants) const {
+  void add_push_constants(Entry& entry, FieldLists& fields, const Variable& constants) const {
     const SPIRType& block = get_type(constants.base_type_id);
     for (std::uint32_t index = 0; index < block.member_types.size(); ++index) {
       const SPIRType& member = get_type(block.member_types[index]);
@@ -173,6 +220,11 @@ class Reflector : public spirv_cross::Compiler {
                         ? pointer_to(get_type(member.self))
                         : Parameter{.type_name = "void*", .kind = ParameterKind::buffer};
       }
+      const bool points_to_block =
+          parameter.kind == ParameterKind::buffer && parameter.type.known();
+      fields.resize(entry.kernel.parameters.size());
+      fields.push_back(
+          fields_of(points_to_block ? get_type(member.self) : member, points_to_block));
       parameter.name = get_member_name(constants.base_type_id, index);
       entry.kernel.parameters.push_back(std::move(parameter));
       entry.layout.slots.push_back(slot);

@@ -21,8 +21,8 @@ class Parameter:
     name: empty where the language hides it.
     type_name: with typedefs resolved and no qualifiers, such as "float*".
     kind: "value", "buffer", "local", "image", "sampler", or "opaque" where only a size is known.
-    dtype: of the value, or of what a pointer points to; None if it is unknown. A struct of OpenCL C
-        has its fields at the kernel's offsets. A vector is an array of lanes and any padding.
+    dtype: of the value, or of what a pointer points to; None if it is unknown. A struct has its
+        fields at the kernel's offsets. A vector is an array of lanes and any padding.
     """
 
     __slots__ = ("_type", "dtype", "kind", "name", "type_name")
@@ -34,6 +34,8 @@ class Parameter:
         self.type_name = type_name
         self.kind = KINDS[kind]
         self._type = Type(*held)
+        if fields and not self._type.size:
+            self._type = Type(size=fields[-1][2])  # The last one marks the struct's end.
         self.dtype: DType | None = None
         if self._type.scalar:
             lane = self._type.scalar_dtype

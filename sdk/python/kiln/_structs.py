@@ -26,14 +26,16 @@ def struct_dtype(size: int, fields: list[_Field]) -> DType:
         shape = (count,) if count > 1 else ()
         if held.scalar == 0:
             element = struct_dtype(held.size, inner) if inner else np.dtype(f"V{held.size}")
-        elif held.lanes == 3 and shape:
+        elif shape and held.size > held.lanes * held.scalar_dtype.itemsize:
             element = vector(held.scalar_dtype, 3)
         else:
             element = held.scalar_dtype
             shape += (held.lanes,) if held.lanes > 1 else ()
         member = (name or f"at {offset}", np.dtype((element, shape)), 0)
-        for label, dtype, start in [member] if name or not inner else fields_of(element):
-            layout["names"].append(label)
+        is_anonymous = inner and not name and not shape
+        for label, dtype, start in fields_of(element) if is_anonymous else [member]:
+            taken = label in layout["names"]
+            layout["names"].append(f"{label} at {offset + start}" if taken else label)
             layout["formats"].append(dtype)
             layout["offsets"].append(offset + start)
     return np.dtype(layout)
@@ -93,7 +95,7 @@ def difference(given: DType, wanted: DType) -> str | None:
         (member for member in by_path.values() if member.is_leaf), key=lambda m: m.start
     )
     next_leaf = 0
-    for field in members(wanted):
+    for field in sorted(members(wanted), key=lambda member: member.start):
         namesake = by_path.get(field.path)
         if namesake is not None and namesake.start != field.start:
             return f"the kernel has {field}, and the dtype has {namesake}"
