@@ -1,22 +1,12 @@
-#include <fmt/format.h>
-
 #include "base/handle_internals.hpp"
 #include "device/memory/host_memory.hpp"
 #include "device/memory/pool.hpp"
 #include "device/recording/recording.hpp"
 
 namespace kiln {
-namespace {
 
 using detail::DeviceState;
 using detail::HandleInternals;
-
-[[noreturn]] void cannot_wrap(const DeviceState& device, std::string_view what) {
-  throw Error(ErrorCode::unsupported, fmt::format("the {} backend cannot use another library's {}",
-                                                  device.info().backend, what));
-}
-
-}  // namespace
 
 const DeviceInfo& Device::info() const { return HandleInternals::state(*this)->info(); }
 
@@ -36,21 +26,6 @@ RawBuffer Device::allocate_bytes(std::size_t bytes, const Type& type) const {
   detail::Block block = bytes > 0 ? device->pool().take(bytes) : detail::Block{};
   auto memory = std::make_shared<detail::Memory>(device, std::move(block), bytes,
                                                  detail::Memory::Owner::pool);
-  return HandleInternals::make_buffer(std::move(memory), bytes, type);
-}
-
-RawBuffer Device::wrap_bytes(std::uint64_t handle, std::size_t bytes, const Type& type) const {
-  const auto& device = HandleInternals::state(*this);
-  if (bytes == 0) return allocate_bytes(0, type);
-  if (handle == 0) throw Error(ErrorCode::invalid_argument, "cannot wrap a null buffer");
-  device->plugin().check_process();
-  detail::Block block{.capacity = bytes};
-  if (!device->plugin().call_optional(&kiln_abi_plugin::buffer_wrap, device->handle(), handle,
-                                      bytes, &block.handle)) {
-    cannot_wrap(*device, "buffer");
-  }
-  auto memory = std::make_shared<detail::Memory>(device, std::move(block), bytes,
-                                                 detail::Memory::Owner::foreign);
   return HandleInternals::make_buffer(std::move(memory), bytes, type);
 }
 
@@ -84,19 +59,6 @@ Queue Device::queue() const {
 
 Queue Device::create_queue() const {
   return HandleInternals::make<Queue>(HandleInternals::state(*this)->create_queue());
-}
-
-Queue Device::wrap_queue(std::uint64_t handle) const {
-  DeviceState& device = *HandleInternals::state(*this);
-  device.plugin().check_process();
-  kiln_abi_queue* queue = nullptr;
-  if (!device.plugin().call_optional(&kiln_abi_plugin::queue_wrap, device.handle(), handle,
-                                     &queue)) {
-    cannot_wrap(device, "queue");
-  }
-  auto state = device.adopt_queue(queue);
-  state->share_with_other_code();
-  return HandleInternals::make<Queue>(std::move(state));
 }
 
 void Device::finish() const { HandleInternals::state(*this)->finish(); }

@@ -13,6 +13,10 @@ Memory::Memory(std::shared_ptr<DeviceState> device, Block block, std::uint64_t b
 
 Memory::~Memory() {
   if ((block_.handle == nullptr && block_.image == nullptr) || owner_ == Owner::program) return;
+  if (owner_ == Owner::lender) {
+    device_->pool().destroy(block_);
+    return;
+  }
   std::erase_if(block_.pending, [](const PendingWork& work) { return !work.busy_queue(); });
   for (const std::weak_ptr<QueueState>& user : users_) {
     const std::shared_ptr<QueueState> queue = user.lock();

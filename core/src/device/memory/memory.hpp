@@ -13,8 +13,9 @@ namespace kiln::detail {
 /// Thread-safe.
 struct Memory {
  public:
-  /// A program's variable is kept alive by the `device` pointer that comes with it.
-  enum class Owner { pool, foreign, program };
+  /// A program's variable is kept alive by the `device` pointer that comes with it. A lender's
+  /// memory is foreign, and its work is known to have ended when it is dropped.
+  enum class Owner { pool, foreign, lender, program };
 
   /// An empty buffer's block has no handle.
   Memory(std::shared_ptr<DeviceState> device, Block block, std::uint64_t bytes, Owner owner);
