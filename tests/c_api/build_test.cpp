@@ -205,7 +205,8 @@ TEST_CASE("the C API makes, saves and loads bundles, and builds for targets") {
     REQUIRE_OK(kiln_bundle_build(decoded, rig.device, rig.source, &by_source.handle));
     REQUIRE_OK(kiln_bundle_build_by_name(decoded, rig.device, "rig", listed.defines.items, 1,
                                          &by_name.handle));
-    CHECK(result_of<kiln_origin>(kiln_program_origin, by_name) == KILN_ORIGIN_BUNDLE);
+    CHECK(result_of<kiln_origin>(kiln_program_origin, by_source) == KILN_ORIGIN_BUNDLE);
+    CHECK(result_of<kiln_origin>(kiln_program_origin, by_name) == KILN_ORIGIN_MEMORY);
     check_adds(rig, by_name);
 
     Freed<kiln_target_program> built;

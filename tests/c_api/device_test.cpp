@@ -100,4 +100,32 @@ TEST_CASE("the C API gives native handles, and wraps them") {
   });
 }
 
+TEST_CASE("the C API borrows another library's memory and queue") {
+  for_each_rig([](Rig& rig, const Device& known) {
+    OwnedQueue theirs;
+    REQUIRE_OK(kiln_queue_create(rig.device, &theirs.handle));
+    const auto stream = result_of<uint64_t>(kiln_queue_native_handle, theirs);
+    const auto memory = result_of<uint64_t>(kiln_buffer_native_handle, rig.a);
+    OwnedBuffer borrowed;
+    const kiln_status status =
+        kiln_buffer_borrow(rig.device, KILN_I32, 4, memory, &borrowed.handle);
+    if (known.info().backend == "spirv") {
+      CHECK(status == KILN_UNSUPPORTED);
+      return;
+    }
+    REQUIRE_OK(status);
+
+    OwnedEvent filled;
+    OwnedEvent added;
+    REQUIRE_OK(kiln_queue_fill(theirs, rig.a, std::array{7}.data()));
+    REQUIRE_OK(kiln_native_queue_mark(rig.device, stream, &filled.handle));
+    REQUIRE_OK(kiln_queue_wait(rig.queue, filled));
+    REQUIRE_OK(Rig::launch(rig.queue, rig.add, borrowed, 2));
+    REQUIRE_OK(kiln_queue_mark(rig.queue, &added.handle));
+    REQUIRE_OK(kiln_native_queue_hold(stream, added));
+    REQUIRE_OK(kiln_queue_copy(theirs, rig.a, rig.b));
+    CHECK(read_ints(rig.b) == std::vector{9, 9, 9, 9});
+  });
+}
+
 }  // namespace kiln::test

@@ -1,3 +1,5 @@
+#include <kiln/borrow.hpp>
+
 #include "base/handle_internals.hpp"
 #include "c_api/convert.hpp"
 
@@ -81,6 +83,14 @@ kiln_status kiln_buffer_wrap(const kiln_device* device, kiln_type type, size_t c
     const auto bytes =
         KILN_REQUIRED(device)->device.wrap_buffer<std::byte>(handle, bytes_in(type, count));
     return make<kiln_buffer>(HandleInternals::retyped(bytes, scalar_type(type)));
+  });
+}
+
+kiln_status kiln_buffer_borrow(const kiln_device* device, kiln_type type, size_t count,
+                               uint64_t handle, kiln_buffer** buffer) {
+  return giving(buffer, [&] {
+    return make<kiln_buffer>(kiln::borrow_buffer(KILN_REQUIRED(device)->device, handle,
+                                                 bytes_in(type, count), scalar_type(type)));
   });
 }
 

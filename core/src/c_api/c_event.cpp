@@ -1,3 +1,4 @@
+#include <kiln/borrow.hpp>
 #include <kiln/pending.hpp>
 
 #include "c_api/convert.hpp"
@@ -30,6 +31,16 @@ kiln_status kiln_event_elapsed(const kiln_event* from, const kiln_event* to, dou
 }
 
 void kiln_event_release(kiln_event* event) { release(event); }
+
+kiln_status kiln_native_queue_mark(const kiln_device* device, uint64_t queue, kiln_event** event) {
+  return giving(event, [&] {
+    return make<kiln_event>(kiln::mark_native_queue(KILN_REQUIRED(device)->device, queue));
+  });
+}
+
+kiln_status kiln_native_queue_hold(uint64_t queue, const kiln_event* event) {
+  return guarded([&] { kiln::hold_native_queue(queue, KILN_REQUIRED(event)->event); });
+}
 
 kiln_status kiln_queue_pending(const kiln_queue* queue, kiln_events** events) {
   return handing_over(events, [&](Arena& arena) {

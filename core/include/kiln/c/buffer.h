@@ -27,6 +27,10 @@ KILN_API kiln_status kiln_buffer_upload(const kiln_device* device, kiln_type typ
  * context and outlive the buffer. */
 KILN_API kiln_status kiln_buffer_wrap(const kiln_device* device, kiln_type type, size_t count,
                                       uint64_t handle, kiln_buffer** buffer);
+/* The same, but releasing it does not wait: keep it, and the memory, until an event shows that the
+ * work on it has ended. */
+KILN_API kiln_status kiln_buffer_borrow(const kiln_device* device, kiln_type type, size_t count,
+                                        uint64_t handle, kiln_buffer** buffer);
 /* Part of the same memory. */
 KILN_API kiln_status kiln_buffer_view(const kiln_buffer* buffer, size_t first, size_t count,
                                       kiln_buffer** view);

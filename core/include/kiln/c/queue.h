@@ -134,6 +134,13 @@ typedef struct kiln_events {
   size_t count;
 } kiln_events;
 
+/* An event that ends with the work given so far to another library's queue, which is a handle as
+ * for `kiln_queue_wrap`. Neither this nor the next blocks. */
+KILN_API kiln_status kiln_native_queue_mark(const kiln_device* device, uint64_t queue,
+                                            kiln_event** event);
+/* Holds the later work of such a queue, on the event's device, back until `event` has ended. */
+KILN_API kiln_status kiln_native_queue_hold(uint64_t queue, const kiln_event* event);
+
 /* Events for the work that a blocking call would wait for, to poll instead. */
 KILN_API kiln_status kiln_queue_pending(const kiln_queue* queue, kiln_events** events);
 KILN_API kiln_status kiln_device_pending(const kiln_device* device, kiln_events** events);

@@ -151,7 +151,7 @@ void Queue::wait(const Event& event) const {
   queue.refuse_if_recording("wait for an event");
   if (&awaited.device() != &queue.device()) return awaited.wait();
   queue.wait(awaited);
-  queue.cover(*awaited.covered());
+  if (awaited.covered()) queue.cover(*awaited.covered());
 }
 
 void Queue::flush() const { HandleInternals::state(*this)->flush(); }
