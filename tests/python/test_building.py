@@ -33,7 +33,8 @@ def test_devices_are_listed_and_opened(device):
     assert device.info in listed and listed.unavailable == {}
     assert kiln.open_device(device.selector) is kiln.open_device(device.info) is device
     assert "cl" in device.info.languages and device.info.memory >= device.info.max_allocation > 0
-    assert device.fact("vendor_id") > 0
+    vendor = device.fact("vendor_id")
+    assert vendor is None if device.backend == "opencl" else vendor > 0
     with refused("'speed'", "'vendor_id'"):
         device.fact("speed")
     with refused("nonesuch", code="unavailable"):

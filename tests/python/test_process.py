@@ -13,7 +13,8 @@ PRELUDE = """
 
 def test_ctrl_c_ends_every_wait_and_then_the_process(device, run_python):
     program_on(device)
-    # The work would take minutes. The signal comes from a thread that needs the GIL.
+    # The work would take seconds on a GPU, and minutes on a CPU.
+    # The signal comes from a thread that needs the GIL.
     child = run_python(
         PRELUDE
         + """
@@ -21,7 +22,7 @@ def test_ctrl_c_ends_every_wait_and_then_the_process(device, run_python):
     queue = device.create_queue()
     start = queue.mark()
     for _ in range(20 if device.info.is_gpu else 1):
-        queue.launch(spin, 1 << 30, out, 60_000)
+        queue.launch(spin, 1 << 26, out, 60_000)
     end = queue.mark()
     waits = [out.read, lambda: out.write([1]), lambda: out.fill(1), out.copy, queue.finish,
              device.finish, end.wait, lambda: kiln.elapsed(start, end)]

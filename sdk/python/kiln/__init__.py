@@ -9,28 +9,54 @@
 
 from . import _native
 from ._buffer import Buffer
+from ._bundle import Bundle, BundledProgram, TargetKernel, TargetProgram, build_for
+from ._cache import (
+    CacheEntry,
+    CacheOptions,
+    CacheStats,
+    CacheVerification,
+    cache_options,
+    cache_stats,
+    clear_cache,
+    list_cache,
+    prune_cache,
+    set_cache_options,
+    verify_cache,
+)
 from ._device import Device, open_device, wrap_device
 from ._device_info import DeviceInfo, DeviceList, PoolStats, list_devices, load_plugin
 from ._dtypes import vector
 from ._errors import Error, ErrorCode
+from ._images import Image, ImageSupport, Sampler, surface, texture
 from ._kernel import Kernel
+from ._log import set_log_callback, set_log_level, start_trace, stop_trace, trace, write_log
 from ._parameter import Parameter
 from ._program import Program
 from ._queue import Event, Queue, elapsed
 from ._range import LocalMemory, Range, at_least, local
 from ._recording import Recording
 from ._source import Source
+from ._tuner import Candidate, Trial, TuningProgress, TuningResult, find_tuned, tune
 
 __version__ = _native.version
 
 __all__ = [
     "Buffer",
+    "Bundle",
+    "BundledProgram",
+    "CacheEntry",
+    "CacheOptions",
+    "CacheStats",
+    "CacheVerification",
+    "Candidate",
     "Device",
     "DeviceInfo",
     "DeviceList",
     "Error",
     "ErrorCode",
     "Event",
+    "Image",
+    "ImageSupport",
     "Kernel",
     "LocalMemory",
     "Parameter",
@@ -39,13 +65,37 @@ __all__ = [
     "Queue",
     "Range",
     "Recording",
+    "Sampler",
     "Source",
+    "TargetKernel",
+    "TargetProgram",
+    "Trial",
+    "TuningProgress",
+    "TuningResult",
     "at_least",
+    "build_for",
+    "cache_options",
+    "cache_stats",
+    "clear_cache",
     "elapsed",
+    "find_tuned",
+    "list_cache",
     "list_devices",
     "load_plugin",
     "local",
     "open_device",
+    "prune_cache",
+    "set_cache_options",
+    "set_log_callback",
+    "set_log_level",
+    "start_trace",
+    "stop_trace",
+    "surface",
+    "texture",
+    "trace",
+    "tune",
     "vector",
+    "verify_cache",
     "wrap_device",
+    "write_log",
 ]

@@ -114,6 +114,7 @@ class Buffer(_native.RawBuffer):
         """Replaces the contents with an array of this dtype and shape, or a list that fits."""
         if isinstance(values, Buffer) and region is None:
             return values.copy_to(self)
+        self._allocation.check_writable()
         box = None if region is None else self._region(region)
         array = _host.source_for(values, self._shape if box is None else box.shape, self.dtype)
         with in_order(None, self):
@@ -125,6 +126,7 @@ class Buffer(_native.RawBuffer):
 
     def fill(self, value: Any) -> None:
         """Sets every element to a value. A sequence is a record, or values for the last axes."""
+        self._allocation.check_writable()
         pattern = _host.pattern_for(value, self._shape, self.dtype)
         with in_order(None, self):
             _native.fill(self, pattern)
@@ -200,6 +202,25 @@ class Buffer(_native.RawBuffer):
             raise ValueError("a kiln.Buffer cannot become a NumPy array without a copy")
         return np.asarray(self.read(), dtype)
 
+    def __dlpack_device__(self) -> tuple[int, int]:
+        from . import _dlpack
+
+        return _dlpack.device_of(self.device)
+
+    def __dlpack__(
+        self,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        """Shares the memory, on CUDA, as in `torch.from_dlpack(buffer)`. The other library's stream
+        waits for the work on the buffer. It copies only if `copy` is true."""
+        from . import _dlpack
+
+        return _dlpack.export(self, stream, max_version, dl_device, copy)
+
     def __repr__(self) -> str:
         contents = f"{describe(self.dtype)}, shape {self._shape}"
         return f"<kiln.Buffer of {contents}, on {self.device.selector}>"
@@ -213,6 +234,7 @@ def check_buffer(value: object, action: str) -> None:
 def check_copy(source: Buffer, target: Buffer) -> None:
     check_buffer(source, "copy from")
     check_buffer(target, "copy to")
+    target._allocation.check_writable()
     if source.dtype != target.dtype and source._element.type.size and target._element.type.size:
         raise Error(
             f"cannot copy a buffer of {source.dtype} into one of {target.dtype}: a copy converts "

@@ -8,7 +8,7 @@ import weakref
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from . import _host, _native
+from . import _host, _images, _native
 from ._buffer import Buffer
 from ._device_info import DeviceInfo, PoolStats
 from ._dtypes import Array, ShapeLike, counts, layout
@@ -175,6 +175,42 @@ class Device(_native.Device):
         """An uninitialised NumPy array in pinned memory, whose transfers run at full speed and
         overlap kernels. Dropping it waits for the device's queues."""
         return _host.pinned(self, shape, dtype)
+
+    def from_dlpack(self, array: object) -> Buffer:
+        """A buffer on the memory of a PyTorch, CuPy or JAX array, or any other with `__dlpack__`,
+        which it keeps alive. It needs CUDA and a contiguous array, and never copies. Kernels also
+        take such arrays as they are."""
+        from . import _dlpack
+
+        return _dlpack.from_dlpack(self, array)
+
+    def create_image(
+        self,
+        size: ShapeLike | Buffer,
+        format: str = "rgba f32",
+        *,
+        kind: str | None = None,
+        access: str = "read_write",
+    ) -> _images.Image:
+        """An uninitialised image of `width`, `(width, height)` or `(width, height, depth)` texels,
+        or an image1d_buffer on a buffer's memory. See `Image` for the rest."""
+        return _images.create(self, size, format, kind, access)
+
+    def upload_image(
+        self,
+        values: Any,
+        format: str | None = None,
+        *,
+        kind: str | None = None,
+        access: str = "read_write",
+    ) -> _images.Image:
+        """A new image of an array of shape (height, width) or (height, width, channels), or of
+        another `kind`. Integers of 8 or 16 bits need their format, which may be normalised."""
+        return _images.upload(self, values, format, kind, access)
+
+    def image_support(self, kind: str = "image2d") -> _images.ImageSupport:
+        """The formats and the largest size of a kind of image."""
+        return _images.support(self, kind)
 
     def pool_stats(self) -> PoolStats:
         """The state of the memory pool."""

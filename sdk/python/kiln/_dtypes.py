@@ -77,7 +77,7 @@ def vector(scalar: DTypeLike, lanes: int) -> DType:
 def fields_of(dtype: DType) -> list[tuple[str, DType, int]]:
     """The name, dtype and offset of each field, if it has any."""
     fields: Any = dtype.fields
-    return [(name, *fields[name][:2]) for name in dtype.names or ()]
+    return [(name, fields[name][0], fields[name][1]) for name in dtype.names or ()]
 
 
 def type_of(dtype: DType) -> Type:
@@ -118,7 +118,8 @@ element_of = functools.lru_cache(maxsize=1024)(Element)
 
 def counts(what: str, given: ShapeLike) -> Shape:
     """An integer, or several, as a tuple."""
-    each: Any = given if isinstance(given, Iterable) and getattr(given, "ndim", 1) else (given,)
+    axes = getattr(given, "ndim", 1)
+    each: Any = given if isinstance(given, Iterable) and axes else (given,)
     try:
         numbers = tuple(map(operator.index, each))
     except TypeError:

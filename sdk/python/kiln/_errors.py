@@ -32,7 +32,8 @@ class Error(RuntimeError):
 
 def from_core(number: int, message: str) -> Error:
     """The error for one of libkiln's, whose remedies are spelt as C++."""
-    code = dict(enumerate(ErrorCode, start=1)).get(number, ErrorCode.internal)
+    codes = enumerate(ErrorCode.__members__.values(), start=1)
+    code = dict(codes).get(number, ErrorCode.internal)
     if code is ErrorCode.invalid_argument:
         message = re.sub(r"\b(kiln|Device|Queue|Range|Recording)::", r"\1.", message)
     return Error(message, code)

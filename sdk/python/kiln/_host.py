@@ -42,7 +42,8 @@ def check_fit(array: Array, shape: Shape, dtype: DType, action: str) -> None:
 
 def source_for(values: Any, shape: Shape, dtype: DType) -> Array:
     """What to write to a buffer. An array must have its dtype, and a list's numbers must fit it."""
-    if isinstance(values, (list, tuple, range, numbers.Number)):
+    is_plain = isinstance(values, (list, tuple, range, numbers.Number))
+    if is_plain:
         try:
             flat = len(shape) > 1 and np.shape(values) == (math.prod(shape),)
             return packed(values, dtype, (math.prod(shape),) if flat else shape)

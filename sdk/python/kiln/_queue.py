@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import operator
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from . import _host, _native
 from ._buffer import Buffer, check_buffer, check_copy
 from ._dtypes import Array
 from ._errors import Error
+from ._images import Image, checked
 from ._regions import boxes, pieces
 from ._sharing import hold, in_order, ordered, release_finished
 
@@ -72,7 +73,7 @@ class Queue(_native.Queue):
 
     def _note(self, used: Iterable[object]) -> None:
         if self._kept is not None:
-            allocations = [value._allocation for value in used if isinstance(value, Buffer)]
+            allocations = [value._allocation for value in used if hasattr(value, "_allocation")]
             self._kept.update({allocation: allocation for allocation in allocations})
 
     @contextlib.contextmanager
@@ -105,6 +106,7 @@ class Queue(_native.Queue):
     def fill(self, buffer: Buffer, value: Any) -> None:
         """See `Buffer.fill`."""
         check_buffer(buffer, "fill")
+        buffer._allocation.check_writable()
         pattern = _host.pattern_for(value, buffer.shape, buffer.dtype)
         if pattern.size:
             with in_order(self, buffer):
@@ -115,6 +117,7 @@ class Queue(_native.Queue):
         `finish`. Only one from `Device.allocate_host` is sure to move in the background, and only
         that can be recorded."""
         check_buffer(buffer, "write to")
+        buffer._allocation.check_writable()
         box = None if region is None else buffer._region(region)
         array = _host.source_for(values, buffer.shape if box is None else box.shape, buffer.dtype)
         with in_order(self, buffer), self._borrowing(array):
@@ -142,6 +145,38 @@ class Queue(_native.Queue):
                 for piece in pieces(box, out):
                     _native.read_box_async(self, buffer, *piece)
         return out
+
+    def write_image_async(self, image: Image, values: Any, *, region: Any = None) -> None:
+        """See `Image.write` and `write_async`."""
+        checked(image, self)._write(self, values, region)
+
+    def read_image_async(
+        self, image: Image, out: Array | None = None, *, region: Any = None
+    ) -> Array:
+        """See `Image.read` and `read_async`."""
+        return checked(image, self)._read(self, out, region)
+
+    def fill_image(
+        self, image: Image, color: float | Sequence[float], *, region: Any = None
+    ) -> None:
+        """See `Image.fill`."""
+        checked(image, self)._fill(self, color, region)
+
+    def copy_image(
+        self,
+        source: Image | Buffer,
+        target: Image | Buffer,
+        *,
+        region: Any = None,
+        target_region: Any = None,
+    ) -> None:
+        """Copies between two images, or an image and a buffer. See `Image.copy_to`."""
+        self._note([target])
+        if not isinstance(source, Buffer):
+            return checked(source, self)._copy_to(self, target, region, target_region)
+        if region is not None:
+            raise Error("texels are copied from the start of a buffer; slice the buffer")
+        checked(target)._copy_from(self, source, target_region)
 
     def replay(self, recording: Recording, times: int = 1) -> None:
         """Enqueues a recording's commands, so many times over."""

@@ -8,6 +8,8 @@ import operator
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ._dtypes import Array, Shape
 from ._errors import Error
 
@@ -46,7 +48,7 @@ def select(key: Any, shape: Shape, itemsize: int) -> Region:
             offset += chosen.start * stride
             lengths.append(len(chosen))
             strides.append(chosen.step * stride)
-        elif isinstance(part, bool) or not hasattr(part, "__index__") or getattr(part, "ndim", 0):
+        elif isinstance(part, bool) or not hasattr(part, "__index__") or np.ndim(part):
             raise Error(f"a buffer is indexed by integers and slices, not {type(part).__name__}")
         elif -length <= (index := operator.index(part)) < length:
             offset += index % length * stride

@@ -20,13 +20,18 @@ class Allocation:
 
     owner: what must outlive the memory's use, where that is another library's.
     shared: whether another library may have work on it, which commands must be ordered with.
+    read_only: whether that library forbids writing it.
     """
 
-    __slots__ = ("owner", "shared")
+    __slots__ = ("owner", "read_only", "shared")
 
     def __init__(self, owner: object = None) -> None:
         self.owner = owner
-        self.shared = False
+        self.shared = self.read_only = False
+
+    def check_writable(self) -> None:
+        if self.read_only:
+            raise Error("cannot write this buffer: the library that shares it made it read-only")
 
 
 UNORDERED = contextlib.nullcontext()

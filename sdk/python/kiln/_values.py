@@ -32,6 +32,8 @@ def number_for(value: Any, dtype: DType) -> Any:
     infinity."""
     if isinstance(value, (np.ndarray, np.generic)) and value.ndim == 0:
         value = value.item()
+    if isinstance(value, np.longdouble):  # It has no Python type to be an item of.
+        value = int(value) if value.is_integer() else float(value)
     if not isinstance(value, numbers.Complex if dtype.kind == "c" else numbers.Real):
         raise Misfit(f"{show(value)}, which is not a real number")
     number: Any = value

@@ -13,41 +13,47 @@ struct Retyping : RawBuffer {
 /// The offset, then the pitches of rows and of slices, in bytes.
 using BoxPlace = std::array<std::uint64_t, 3>;
 
-Placement placement_of(const BoxPlace& place) { return {place[0], place[1], place[2]}; }
+/// The buffer's bytes from the box's first on, since a placement's origin must lie within a row.
+Buffer<std::byte> bytes_from(const RawBuffer& buffer, const BoxPlace& place) {
+  return buffer.view_bytes(place[0], buffer.size_bytes() - place[0]).as<std::byte>();
+}
+
+Placement pitches_of(const BoxPlace& place) { return {{}, place[1], place[2]}; }
 
 /// Rectangles count bytes, and are packed on the host.
 void bind_rectangles(py::module_& module) {
   module.def("read_box", [](const RawBuffer& from, const BoxPlace& place, const Size3& size,
                             WritableHostBytes to) {
-    blocking(from,
-             [&] { from.as<std::byte>().read_rectangle_bytes(placement_of(place), to, {}, size); });
+    blocking(from, [&] {
+      bytes_from(from, place).read_rectangle_bytes(pitches_of(place), to, {}, size);
+    });
   });
   module.def("write_box",
              [](const RawBuffer& to, const BoxPlace& place, const Size3& size, HostBytes from) {
                blocking(to, [&] {
-                 to.as<std::byte>().write_rectangle_bytes(placement_of(place), from, {}, size);
+                 bytes_from(to, place).write_rectangle_bytes(pitches_of(place), from, {}, size);
                });
              });
   module.def(
       "read_box_async",
       [](const Queue& queue, const RawBuffer& from, const BoxPlace& place, const Size3& size,
          WritableHostBytes to) {
-        queue.read_rectangle_bytes_async(from.as<std::byte>(), placement_of(place), to, {}, size);
+        queue.read_rectangle_bytes_async(bytes_from(from, place), pitches_of(place), to, {}, size);
       },
       without_gil);
   module.def(
       "write_box_async",
       [](const Queue& queue, const RawBuffer& to, const BoxPlace& place, const Size3& size,
          HostBytes from) {
-        queue.write_rectangle_bytes_async(to.as<std::byte>(), placement_of(place), from, {}, size);
+        queue.write_rectangle_bytes_async(bytes_from(to, place), pitches_of(place), from, {}, size);
       },
       without_gil);
   module.def(
       "copy_box",
       [](const Queue& queue, const RawBuffer& from, const BoxPlace& from_place, const RawBuffer& to,
          const BoxPlace& to_place, const Size3& size) {
-        queue.copy_rectangle(from.as<std::byte>(), placement_of(from_place), to.as<std::byte>(),
-                             placement_of(to_place), size);
+        queue.copy_rectangle(bytes_from(from, from_place), pitches_of(from_place),
+                             bytes_from(to, to_place), pitches_of(to_place), size);
       },
       without_gil);
 }

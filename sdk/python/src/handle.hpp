@@ -47,6 +47,10 @@ inline constexpr const char* type_name<Event> = "kiln._native.Event";
 template <>
 inline constexpr const char* type_name<Recording> = "kiln._native.Recording";
 template <>
+inline constexpr const char* type_name<Image> = "kiln._native.Image";
+template <>
+inline constexpr const char* type_name<Bundle> = "kiln._native.Bundle";
+template <>
 inline constexpr const char* type_name<Range> = "kiln._native.Range";
 template <>
 inline constexpr const char* type_name<PreparedArgument> = "kiln._native.Argument";

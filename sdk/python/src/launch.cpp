@@ -247,8 +247,8 @@ class QuickLaunch {
 
   std::array<std::byte, 8192> room_;
   std::pmr::monotonic_buffer_resource arena_{room_.data(), room_.size()};
-  std::pmr::vector<Argument> arguments_{&arena_};
-  std::pmr::vector<py::object> borrowed_{&arena_};
+  std::pmr::vector<Argument> arguments_ = std::pmr::vector<Argument>(&arena_);
+  std::pmr::vector<py::object> borrowed_ = std::pmr::vector<py::object>(&arena_);
 };
 
 void launch_in_python(const LaunchCall& call) {

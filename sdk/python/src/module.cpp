@@ -9,4 +9,10 @@ PYBIND11_MODULE(_native, module) {
   bind_buffers(module);
   bind_queues(module);
   bind_launch(module);
+  bind_images(module);
+  bind_dlpack(module);
+  bind_bundles(module);
+  bind_cache(module);
+  bind_tuner(module);
+  bind_log(module);
 }

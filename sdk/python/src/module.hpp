@@ -11,5 +11,11 @@ void bind_programs(py::module_& module);
 void bind_buffers(py::module_& module);
 void bind_queues(py::module_& module);
 void bind_launch(py::module_& module);
+void bind_images(py::module_& module);
+void bind_dlpack(py::module_& module);
+void bind_bundles(py::module_& module);
+void bind_cache(py::module_& module);
+void bind_tuner(py::module_& module);
+void bind_log(py::module_& module);
 
 }  // namespace kiln::python
