@@ -8,7 +8,7 @@ kiln_compile_in_batches(kiln-bench 8)
 target_include_directories(kiln-bench PRIVATE .)
 target_link_libraries(kiln-bench PRIVATE kiln-support ${CMAKE_DL_LIBS})
 
-foreach(folder raw launch startup compiler)
+foreach(folder raw launch startup compiler python)
   add_subdirectory(${folder})
 endforeach()
 if(KILN_SAMPLES)
