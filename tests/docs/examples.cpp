@@ -85,7 +85,8 @@ void for_each_page(const fs::path& root, const std::function<void(const fs::path
 }
 
 std::vector<std::vector<std::string>> source_files(const fs::path& root) {
-  const std::set<fs::path> extensions{".c", ".h", ".cpp", ".hpp", ".cl", ".cu", ".comp", ".cmake"};
+  const std::set<fs::path> extensions{".c",  ".h",    ".cpp",   ".hpp", ".cl",
+                                      ".cu", ".comp", ".cmake", ".py"};
   std::vector<std::vector<std::string>> sources;
   for (const fs::path& file : project_files(root)) {
     if (extensions.contains(file.extension()) || file.filename() == "CMakeLists.txt") {
@@ -102,7 +103,7 @@ TEST_CASE("the manual's code comes from the project's files") {
   if (root.empty()) return;
   static const auto sources = source_files(root);
   for_each_page(root, [](const fs::path& page) {
-    const std::set<std::string> code{"c", "cpp", "cmake", "opencl", "cuda", "glsl"};
+    const std::set<std::string> code{"c", "cpp", "cmake", "opencl", "cuda", "glsl", "python"};
     const std::set<std::string> other{"console", "sh", "text", "json"};
     for (const Block& block : blocks_of(page)) {
       INFO("the block at line ", block.line, ", marked '", block.language, "'");
