@@ -3,7 +3,7 @@
 cmake_minimum_required(VERSION 3.25)
 if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
   project(KilnPython LANGUAGES CXX)
-  find_package(Kiln 1 QUIET)
+  find_package(Kiln 1 QUIET OPTIONAL_COMPONENTS algorithms)
   if(NOT Kiln_FOUND)
     message(FATAL_ERROR "Kiln is not installed where CMake looks. Install it, then put its bin "
                         "folder on PATH, or its prefix, as an absolute path, in CMAKE_PREFIX_PATH.")
@@ -57,6 +57,12 @@ set_target_properties(kiln-python PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_
                       CXX_VISIBILITY_PRESET hidden UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(kiln-python SYSTEM PRIVATE ${KILN_PYBIND11_HEADERS})
 target_link_libraries(kiln-python PRIVATE Kiln::kiln)
+if(TARGET Kiln::algorithms)
+  target_link_libraries(kiln-python PRIVATE Kiln::algorithms)
+  target_compile_definitions(kiln-python PRIVATE KILN_HAS_ALGORITHMS)
+else()
+  message(STATUS "Kiln: the component algorithms is absent, so the Python package lacks them")
+endif()
 add_dependencies(kiln-python kiln-python-modules)
 
 if(PROJECT_NAME STREQUAL KilnPython)

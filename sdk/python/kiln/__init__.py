@@ -8,6 +8,7 @@
 """
 
 from . import _native
+from ._algorithms import Operator, compact, exclusive_scan, inclusive_scan, reduce, sort
 from ._buffer import Buffer
 from ._bundle import Bundle, BundledProgram, TargetKernel, TargetProgram, build_for
 from ._cache import (
@@ -59,6 +60,7 @@ __all__ = [
     "ImageSupport",
     "Kernel",
     "LocalMemory",
+    "Operator",
     "Parameter",
     "PoolStats",
     "Program",
@@ -77,17 +79,22 @@ __all__ = [
     "cache_options",
     "cache_stats",
     "clear_cache",
+    "compact",
     "elapsed",
+    "exclusive_scan",
     "find_tuned",
+    "inclusive_scan",
     "list_cache",
     "list_devices",
     "load_plugin",
     "local",
     "open_device",
     "prune_cache",
+    "reduce",
     "set_cache_options",
     "set_log_callback",
     "set_log_level",
+    "sort",
     "start_trace",
     "stop_trace",
     "surface",

@@ -15,4 +15,5 @@ PYBIND11_MODULE(_native, module) {
   bind_cache(module);
   bind_tuner(module);
   bind_log(module);
+  bind_algorithms(module);
 }

@@ -17,5 +17,6 @@ void bind_bundles(py::module_& module);
 void bind_cache(py::module_& module);
 void bind_tuner(py::module_& module);
 void bind_log(py::module_& module);
+void bind_algorithms(py::module_& module);
 
 }  // namespace kiln::python
