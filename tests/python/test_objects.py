@@ -5,7 +5,7 @@ import inspect
 import pickle
 
 import pytest
-from common import program_on, saxpy_on
+from common import program_on, refused, saxpy_on
 
 import kiln
 
@@ -55,3 +55,12 @@ def test_handles_cannot_be_made_empty(any_device):
 def test_an_error_crosses_processes_with_its_code():
     error = pickle.loads(pickle.dumps(kiln.Error("lost", kiln.ErrorCode.device_lost)))
     assert (type(error), str(error), error.code) == (kiln.Error, "lost", "device_lost")
+
+
+def test_what_is_no_handle_is_refused(any_device):
+    with refused("two events", "1 and 2"):
+        kiln.elapsed(1, 2)
+    with refused("native handle", "-1"):
+        any_device.wrap_buffer(-1, 4, "f4")
+    with refused("native handle", "'stream'"):
+        any_device.wrap_queue("stream")

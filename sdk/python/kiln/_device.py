@@ -266,15 +266,21 @@ class Device(_native.Device):
         """A buffer on another library's `CUdeviceptr` or `cl_mem`, of this device's context. It
         keeps `owner` alive for as long as work may use the memory."""
         full, element, nbytes = layout(shape, dtype)
-        memory = _native.wrap_buffer(self, handle, nbytes)
+        memory = _native.wrap_buffer(self, checked_handle(handle), nbytes)
         return Buffer._of(memory, full, element, Allocation(owner))
 
     def wrap_queue(self, handle: int) -> Queue:
         """A queue on another library's `CUstream` or `cl_command_queue`, which must outlive it."""
-        return _native.wrap_queue(self, handle)
+        return _native.wrap_queue(self, checked_handle(handle))
 
     def __repr__(self) -> str:
         return f"<kiln.Device {self.selector}: {self.name}>"
+
+
+def checked_handle(handle: int) -> int:
+    if not (hasattr(handle, "__index__") and 0 <= handle < 2**64):
+        raise Error(f"a native handle is an integer from 0 to 2**64 - 1, not {handle!r}")
+    return handle
 
 
 def each_source(sources: Iterable[SourceLike], settings: dict[str, Any]) -> list[Source]:
@@ -294,4 +300,5 @@ def open_device(selector: str | DeviceInfo | None = None) -> Device:
 
 def wrap_device(backend: str, native_device: int, native_context: int) -> Device:
     """A device on another library's `cl_context` or `CUcontext`, so that they can share memory."""
-    return _native.wrap_device(backend, native_device, native_context)._unique()
+    handles = checked_handle(native_device), checked_handle(native_context)
+    return _native.wrap_device(backend, *handles)._unique()

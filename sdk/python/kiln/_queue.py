@@ -44,6 +44,8 @@ class Event(_native.Event):
 
 def elapsed(start: Event, end: Event) -> float:
     """The device's time between two of its events, in seconds. Waits for both."""
+    if not (isinstance(start, Event) and isinstance(end, Event)):
+        raise Error(f"elapsed takes two events from Queue.mark, not {start!r} and {end!r}")
     return _native.elapsed(start, end)
 
 
