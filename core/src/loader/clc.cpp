@@ -42,7 +42,7 @@ double clc_time_limit() {
 std::vector<std::string> clc_command(const backend::Snapshot& snapshot, std::string_view output,
                                      const std::vector<std::string>& features) {
   std::vector<std::string> command{clc_path(), fmt::format("--output={}", output),
-                                   "--name=" + snapshot.name};
+                                   "--name=" + snapshot.name, "--fields"};
   for (const std::string& feature : features) command.push_back("--feature=" + feature);
   for (const std::string& option : snapshot.options) {
     const Checks checks = checks_in_option(option);

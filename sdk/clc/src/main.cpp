@@ -25,6 +25,7 @@ GLSL are of a sane size.
   --name=NAME             what diagnostics call the source
   --check=bounds|all      make kernels report faults, as kiln/backend/checks.hpp describes
   --debug                 keep line numbers in the code
+  --fields                report the fields of the structs that kernels take
   --text                  print for people, not in Kiln's binary form
   --stop-after=PASS       print the LLVM IR that this pass leaves
   --verify                check the IR after every pass

@@ -153,6 +153,8 @@ Request parse_command_line(std::span<const std::string_view> arguments) {
       request.stop_after = value;
     } else if (argument == "--debug") {
       request.debug = true;
+    } else if (argument == "--fields") {
+      request.fields = true;
     } else if (argument == "--text") {
       request.text = true;
     } else if (argument == "--verify") {

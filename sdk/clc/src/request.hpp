@@ -46,6 +46,7 @@ struct Request {
   std::vector<std::string> include_directories;
   Checks checks = Checks::none;
   bool debug = false;      ///< Keep line numbers in the code.
+  bool fields = false;     ///< Report the fields of structs, which Kiln 1.0 cannot read.
   bool text = false;       ///< Print the code for people.
   bool verify = false;     ///< Check the IR after every pass.
   std::string stop_after;  ///< Print the IR after the pass of this name, and stop.

@@ -228,7 +228,8 @@ class KernelFinder : public clang::ASTConsumer {
     backend::Declaration declaration = declaration_of(function);
     declaration.only_for_fields = !request_.has_option(backend::declaration_option);
     const auto has_fields = [](const auto& parameter) { return !parameter.fields.empty(); };
-    if (!declaration.only_for_fields || llvm::any_of(declaration.parameters, has_fields)) {
+    if (!declaration.only_for_fields ||
+        (request_.fields && llvm::any_of(declaration.parameters, has_fields))) {
       binary_.kernels.back().declaration = declaration.encode();
     }
   }
