@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <memory>
 #include <utility>
 
 #include "cpp_types.hpp"
@@ -29,9 +30,9 @@ std::uint64_t take_lengths(Tokens& declarator) {
   while (declarator.size() > 3 && declarator.back() == "]") {
     const std::string_view digits = declarator.last(2)[0];
     std::uint32_t length = 0;
-    const char* end = digits.data() + digits.size();
-    if (declarator.last(3)[0] != "[" || digits[0] == '0' ||
-        std::from_chars(digits.data(), end, length).ptr != end || count > most_struct_bytes) {
+    const char* end = std::from_chars(digits.data(), digits.data() + digits.size(), length).ptr;
+    if (declarator.last(3)[0] != "[" || digits[0] == '0' || end != std::to_address(digits.end()) ||
+        count > most_struct_bytes) {
       return 0;
     }
     count *= length;

@@ -30,6 +30,7 @@ std::optional<std::size_t> find_parameter(const KernelState& kernel, std::string
 /// `saxpy(a, x, y)`. A parameter with no name shows as its index.
 std::string signature_of(const KernelState& kernel) {
   std::vector<std::string> names;
+  names.reserve(kernel.info.parameters.size());
   for (const Parameter& parameter : kernel.info.parameters) {
     names.push_back(parameter.name.empty() ? std::to_string(names.size()) : parameter.name);
   }

@@ -109,8 +109,9 @@ void ReplayPlan::follow_change(std::size_t position) {
   const RecordedCommand& command = *commands_[position];
   if (command.is_empty() || !command.may_capture) return;
   const bool is_launch = command.launch() != nullptr;
-  if (auto part = parts_.upper_bound(position);
-      part != parts_.begin() && position < (--part)->second.end) {
+  if (const auto next = parts_.upper_bound(position);
+      next != parts_.begin() && position < std::prev(next)->second.end) {
+    const auto part = std::prev(next);
     if (is_launch) updates_parts_ = update_part(part->second, position);
     if (is_launch && updates_parts_) return;
     retire(part);
