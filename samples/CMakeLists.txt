@@ -3,6 +3,7 @@ set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME samples)
 
 add_subdirectory(saxpy)
 add_subdirectory(saxpy_c)
+add_subdirectory(algorithms)
 add_subdirectory(blas)
 
 find_package(ZLIB 1.2.9 QUIET)

@@ -24,7 +24,7 @@ foreach(folder support conformance core cache fuzz clc language random_kernels c
   add_subdirectory(${folder})
 endforeach()
 if(KILN_SAMPLES)
-  foreach(folder lbm blas sparse)
+  foreach(folder lbm blas sparse algorithms)
     add_subdirectory(${folder})
   endforeach()
 endif()

@@ -62,7 +62,7 @@ template <class T>
 [[nodiscard]] T reduce(const Queue& queue, const Buffer<T>& values,
                        const Operator& op = Operator::sum()) {
   const Buffer<T> result = queue.device().allocate<T>(1);
-  reduce(queue, values, result, op);
+  kiln::reduce(queue, values, result, op);
   T value{};
   result.read_into(0, {&value, 1});
   return value;
@@ -103,8 +103,12 @@ template <class T, class Choice = Predicate>
                                 const Choice& choice = "x != 0") {
   const Buffer<T> kept = queue.device().allocate<T>(values.size());
   const auto count = queue.device().allocate<std::uint32_t>(1);
-  compact(queue, values, kept, count, choice);
+  kiln::compact(queue, values, kept, count, choice);
   return kept.view(0, count.read()[0]);
 }
+
+/// The 32 programs that these functions used last stay loaded, and keep their devices open. This
+/// lets them go, as is needed before destroying a context that `wrap_device` was given.
+void unload_algorithms();
 
 }  // namespace kiln
