@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(KilnSparse LANGUAGES CXX)
 
 if(NOT TARGET kiln-library) # This folder builds alone, as well as inside Kiln.
-  find_package(Kiln 1 REQUIRED COMPONENTS blas support)
+  find_package(Kiln 1 REQUIRED COMPONENTS algorithms blas support)
 endif()
 find_package(fmt 9 REQUIRED)
 find_package(Threads REQUIRED)
@@ -21,14 +21,17 @@ target_link_libraries(kiln-sparse-storage PRIVATE Kiln::support ZLIB::ZLIB)
 
 add_library(kiln-sparse-library STATIC
   src/parallel.cpp
-  src/device/device_tensor.cpp src/device/sources.cpp src/device/tiles.cpp
+  src/device/device_arrays.cpp src/device/device_tensor.cpp src/device/plan.cpp
+  src/device/sources.cpp
   src/solver/iteration.cpp src/solver/matrix_checks.cpp src/solver/solver.cpp)
 kiln_component(sparse kiln-sparse-library kiln-sparse-storage)
 target_include_directories(kiln-sparse-library PRIVATE src)
 target_link_libraries(kiln-sparse-library PUBLIC kiln-sparse-storage
-                                          PRIVATE Kiln::blas fmt::fmt Threads::Threads)
+                                          PRIVATE Kiln::algorithms Kiln::blas fmt::fmt
+                                                  Threads::Threads)
 kiln_embed(kiln-sparse-library NAMESPACE kiln::sparse
-  FILES kernels/values.h kernels/tensor.h kernels/gather.cl kernels/scatter.cl kernels/cg.cl)
+  FILES kernels/values.h kernels/tile.h kernels/tensor.h
+        kernels/plan.cl kernels/gather.cl kernels/scatter.cl kernels/cg.cl)
 
 add_executable(kiln-sparse
   command/convert.cpp command/dense_files.cpp command/info.cpp command/main.cpp

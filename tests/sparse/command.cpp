@@ -47,6 +47,8 @@ TEST_CASE("command: spmv, spmm and ttv") {
   CHECK(member(spmv, "rows") == 3);
   CHECK(member(spmv, "cols") == 3);
   CHECK(member(spmv, "entries") == 5);
+  CHECK(member(spmv, "planning_seconds") > 0);
+  CHECK(member(spmv, "product_seconds") > 0);
   CHECK(here.numbers("y.npy") == std::vector{6.0, 7.0, 6.0});
 
   here.expect(0, {"spmv", "a.mtx", "--format", "csc", "--out", "y.mtx"});
@@ -73,6 +75,7 @@ TEST_CASE("command: solve") {
       0, {"solve", "a.mtx", "--rhs", "b.npy", "--out", "x.npy", "--history", "h.csv", "--json"});
   CHECK_CONTAINS(solved.out, "\"converged\": true");
   CHECK(member(solved, "iterations") == 3);
+  CHECK(member(solved, "planning_seconds") > 0);
   CHECK(member(solved, "residual") < 1e-8);
   CHECK(here.numbers("x.npy")[1] == doctest::Approx(2));
   CHECK(read_file(here / "h.csv").starts_with("iteration,residual\n0,1\n1,0."));

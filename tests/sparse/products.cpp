@@ -142,6 +142,19 @@ TEST_CASE("products: a tensor without entries gives zeros") {
   }
 }
 
+TEST_CASE("products: a tensor may be planned while recording") {
+  Coordinates entries({2, 3});
+  entries.add({1, 2}, 4);
+  const Tensor matrix(entries, Format::parse("csr"));
+  for_each_device([&](const Device& device) {
+    const Buffer<double> x = device.upload(std::vector{1.0, 2.0, 3.0});
+    const Buffer<double> y = device.allocate<double>(2);
+    device.queue().replay(device.record(
+        [&](const Queue& queue) { DeviceTensor(device, matrix).multiply(queue, x, y); }));
+    CHECK(y.read() == std::vector{0.0, 12.0});
+  });
+}
+
 TEST_CASE("products: buffers are checked") {
   Coordinates entries({2, 3});
   entries.add({1, 2}, 4);

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <kiln/support/text.hpp>
 
 #include "commands.hpp"
 #include "dense_files.hpp"
@@ -53,16 +54,25 @@ void run_product(const ProductKind& kind, const ProductArguments& arguments,
 
   const Device device = context.open_device();
   const DeviceTensor on_device(device, tensor, {.dimension = arguments.dimension});
-  const ValueArray y = on_device.multiply(x, kind.takes_block ? operand.columns() : 1);
+  Seconds product_time{};
+  const ValueArray y =
+      on_device.multiply(x, kind.takes_block ? operand.columns() : 1, product_time);
 
   std::vector<std::uint64_t> shape = on_device.result_sizes();
   if (kind.takes_block) shape.push_back(operand.columns());
   if (arguments.out) context.try_writing([&] { write_array(*arguments.out, y, shape); });
   const double norm = euclidean_norm(y);
-  context.report.set({{"device", device.info().selector}, {"shape", shape}, {"norm", norm}});
+  context.report.set({{"device", device.info().selector},
+                      {"shape", shape},
+                      {"norm", norm},
+                      {"planning_seconds", on_device.planning_time().count()},
+                      {"product_seconds", product_time.count()}});
   context.say(fmt::format("{} in {}, {}, on {}", join_sizes(tensor.sizes()), tensor.format().name(),
                           to_string(type), device.name()));
   context.say(fmt::format("result of {} elements with norm {}", join_sizes(shape), norm));
+  context.say(fmt::format("the product took {}, and planning {}",
+                          support::format_seconds(product_time.count()),
+                          support::format_seconds(on_device.planning_time().count())));
 }
 
 }  // namespace

@@ -54,13 +54,15 @@ void run_solve(const SolveArguments& arguments, support::Context& context) {
                       {"residual", solution.residual},
                       {"tolerance", solution.tolerance},
                       {"seconds", solution.iteration_time.count()},
+                      {"planning_seconds", solver.planning_time().count()},
                       {"device", device.info().selector}});
   if (arguments.history)
     context.try_writing([&] { write_history(*arguments.history, solution.history); });
   if (!solution.converged()) throw std::runtime_error(solution.explanation());
   if (arguments.out) write_array(*arguments.out, solution.x, {b.size()});
-  context.say(fmt::format("{} ({} on {})", solution.explanation(),
-                          support::format_seconds(solution.iteration_time.count()), device.name()));
+  context.say(fmt::format("{} ({} on {}, and {} of planning)", solution.explanation(),
+                          support::format_seconds(solution.iteration_time.count()), device.name(),
+                          support::format_seconds(solver.planning_time().count())));
 }
 
 }  // namespace

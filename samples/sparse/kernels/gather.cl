@@ -1,12 +1,12 @@
 // Products that sum over the last level, as CSR's does: each fiber gives one result.
 //
-// A tile has at most GROUP * ITEM_ENTRIES entries and GROUP * ITEM_FIBERS fibers, so all groups do
-// about the same work whatever the fibers' lengths, and no loop grows with the tensor.
+// A tile has at most TILE_ENTRIES entries and TILE_FIBERS fibers, so all groups do about the same
+// work whatever the fibers' lengths, and no loop grows with the tensor.
 #include "tensor.h"
 
 // A tile's products form the base of a pyramid in local memory, in which each element above is the
 // sum of FAN_IN below. Any run of products then adds up in a few steps on each storey.
-#define BASE (GROUP * ITEM_ENTRIES)
+#define BASE TILE_ENTRIES
 #define PYRAMID (BASE + BASE / FAN_IN + BASE / (FAN_IN * FAN_IN))
 
 // A gap after every 128 bytes keeps fibers of even length out of each other's memory banks.
@@ -54,12 +54,21 @@ void multiply_entries(const Tensor* tensor, const Tile* tile, global const Value
   Position indices[ITEM_ENTRIES];
 #pragma unroll
   for (uint k = 0; k < ITEM_ENTRIES; ++k) {
-    entries[k] = min(item + k * GROUP, tile->entries - 1u);
+    entries[k] = min(ALIGNED ? aligned_entry(tile, k) : item + k * GROUP, tile->entries - 1u);
     products[k] = value_of(tensor, tile, entries[k]);
   }
   if (has_short_indices(tile)) {
 #pragma unroll
     for (uint k = 0; k < ITEM_ENTRIES; ++k) indices[k] = short_index_of(tensor, tile, entries[k]);
+  } else if (PACKED) {
+#pragma unroll
+    for (uint k = 0; k + 4 <= ITEM_ENTRIES; k += 4) {
+      const uint4 four = packed_indices_of(tensor, tile, k);
+      indices[k] = four.x;
+      indices[k + 1] = four.y;
+      indices[k + 2] = four.z;
+      indices[k + 3] = four.w;
+    }
   } else {
 #pragma unroll
     for (uint k = 0; k < ITEM_ENTRIES; ++k) indices[k] = full_index_of(tensor, tile, entries[k]);
@@ -67,7 +76,10 @@ void multiply_entries(const Tensor* tensor, const Tile* tile, global const Value
 #pragma unroll
   for (uint k = 0; k < ITEM_ENTRIES; ++k) products[k] = times(products[k], x[indices[k]]);
 #pragma unroll
-  for (uint k = 0; k < ITEM_ENTRIES; ++k) pyramid[SKEWED(item) + SKEWED(k * GROUP)] = products[k];
+  for (uint k = 0; k < ITEM_ENTRIES; ++k) {
+    const uint at = ALIGNED ? SKEWED(aligned_entry(tile, k)) : SKEWED(item) + SKEWED(k * GROUP);
+    pyramid[at] = products[k];
+  }
 }
 
 // A group would wait on memory three times in a row: for its tile, its entries and their operands.
@@ -167,12 +179,6 @@ GROUP_KERNEL void multiply_block(TENSOR_PARAMETERS, global const Tile* restrict 
     store_sum(&tensor, &tile, team, columns, sum, y + column, pieces + column);
   }
 }
-
-typedef struct {
-  ulong fiber;
-  uint first_piece;
-  uint pieces;
-} LongFiber;
 
 // One group for each long fiber and column.
 GROUP_KERNEL void add_pieces(TENSOR_PARAMETERS, global const LongFiber* restrict long_fibers,

@@ -1,21 +1,23 @@
 // How kernels walk a tensor. The format picks every branch here at compile time, so CSR pays
 // nothing for the other formats. Sizes are data, so all tensors of one format share a program.
 //
-// The last level holds the *entries*, and the level above it the *fibers*: a matrix's rows in CSR.
-// Rank 3 has a third level on top, of *slices*. The host defines:
+// Rank 3 has a level of *slices* above its fibers. Beside tile.h's macros, the host defines:
 //
-//   RANK                                             2 or 3
-//   DENSE_SLICES, DENSE_FIBERS, DENSE_ENTRIES        the level formats
-//   POINTER, INDEX                                   the stored integer types
-//   POSITION                                         a type that holds any index, stored or not
-//   SUM_OVER_SLICES                                  whether x is indexed by slice, not by fiber,
-//                                                    where it is not indexed by entry
-//   WINDOW_BITS                                      see Tile; 0 if no tile has short indices
-#include "values.h"
+//   RANK                        2 or 3
+//   DENSE_SLICES, DENSE_FIBERS  the level formats
+//   POSITION                    a type that holds any index, stored or not
+//   SUM_OVER_SLICES             whether x is indexed by slice, if not by entry; or else by fiber
+//   ALIGNED, PACKED             how tiles without short indices are read; see tile.h
+#include "tile.h"
 
-typedef POINTER Pointer;
-typedef INDEX Index;
 typedef POSITION Position;
+
+// A short index, or a word of packed ones.
+#if PACKED
+typedef uint Code;
+#else
+typedef ushort Code;
+#endif
 
 // Each entry is read once, so it should not push x out of the caches.
 #ifdef KILN_CUDA
@@ -23,22 +25,6 @@ typedef POSITION Position;
 #else
 #define READ_ONCE(address) (*(address))
 #endif
-
-// The work of one group: a run of whole fibers, or a piece of a long one. See tiles.hpp.
-typedef struct {
-  uint4 windows;
-  ulong first_entry;
-  ulong first_fiber;
-  ushort entries;
-  ushort fibers;
-  uint highest_index;
-  uint piece;
-  uint flags;
-} Tile;
-
-#define HAS_SHORT_INDICES 1u
-#define IS_PIECE 2u
-#define DEPTH_SHIFT 2
 
 // A stride is the distance in the result between neighbours in that level.
 typedef struct {
@@ -57,7 +43,7 @@ typedef struct {
   global const Index* fiber_indices;
   global const Pointer* entry_pointers;
   global const Index* entry_indices;
-  global const ushort* short_indices;
+  global const Code* codes;
   global const Value* values;
 } Tensor;
 
@@ -66,10 +52,10 @@ typedef struct {
   global const Shape* restrict shape, global const Index* restrict slice_indices,                \
       global const Pointer* restrict fiber_pointers, global const Index* restrict fiber_indices, \
       global const Pointer* restrict entry_pointers, global const Index* restrict entry_indices, \
-      global const ushort* restrict short_indices, global const Value* restrict values
+      global const Code* restrict codes, global const Value* restrict values
 #define TENSOR_FROM_PARAMETERS                                   \
   {shape,          slice_indices, fiber_pointers, fiber_indices, \
-   entry_pointers, entry_indices, short_indices,  values}
+   entry_pointers, entry_indices, codes,          values}
 
 // The segment that holds `position`, among the `count` that start at `pointers`.
 ulong find_segment(global const Pointer* pointers, ulong count, ulong position) {
@@ -136,9 +122,15 @@ bool has_short_indices(const Tile* tile) {
 }
 
 Position short_index_of(const Tensor* tensor, const Tile* tile, uint entry) {
-  const uint code = READ_ONCE(tensor->short_indices + tile->first_entry + entry);
+  const uint code = READ_ONCE(tensor->codes + tile->first_entry + entry);
   const uint2 pair = code & (2u << WINDOW_BITS) ? tile->windows.hi : tile->windows.lo;
   return code + (code & (1u << WINDOW_BITS) ? pair.y : pair.x);
+}
+
+// Past the tile's end this repeats its first four, since a branch would hold back the next reads.
+uint4 packed_indices_of(const Tensor* tensor, const Tile* tile, uint k) {
+  global const Code* at = tensor->codes + first_packed() + (has_packed(tile, k) ? packed_at(k) : 0);
+  return unpack((uint3)(READ_ONCE(at), READ_ONCE(at + GROUP), READ_ONCE(at + 2 * GROUP)));
 }
 
 Position full_index_of(const Tensor* tensor, const Tile* tile, uint entry) {

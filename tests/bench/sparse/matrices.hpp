@@ -10,7 +10,8 @@ using namespace kiln::sparse;
 /// How to generate a square CSR matrix with 32-bit pointers and indices.
 struct Recipe {
   std::string_view name;
-  bool positive_definite;
+  /// From a mesh, and positive definite. The others have scattered columns.
+  bool regular;
   /// With `scale` 1 it has 20 million entries or more, and with 10 about a thousandth of that.
   Tensor (*generate)(ValueType type, int scale);
 };

@@ -24,10 +24,16 @@ struct Task {
     return fmt::format("{} {} {} {}", work, recipe->name, to_string(type), device.selector);
   }
   [[nodiscard]] bool multiplies(const Run& run, const DeviceInfo& device) const {
-    return run.wants(row("spmv", device)) && (device.fp64 || !is_double(type));
+    const auto wants = [&](const char* work) { return run.wants(row(work, device)); };
+    return std::ranges::any_of(std::array{"spmv", "planning", "preprocessing", "choice"}, wants) &&
+           (device.fp64 || !is_double(type));
+  }
+  [[nodiscard]] bool compares_choices(const Run& run, const DeviceInfo& device) const {
+    return !recipe->regular && run.wants(row("choice", device)) &&
+           (device.is_gpu() || run.only.starts_with("choice"));
   }
   [[nodiscard]] bool solves(const Run& run, const DeviceInfo& device) const {
-    return recipe->positive_definite && run.wants(row("cg", device)) && device.is_gpu();
+    return recipe->regular && run.wants(row("cg", device)) && device.is_gpu();
   }
 };
 
@@ -60,37 +66,121 @@ std::unique_ptr<Rival> find_rival(const DeviceInfo& device, const Problem& probl
   return nullptr;
 }
 
-/// Returns the speed-up.
-double measure_product(Run& run, const Device& device, const Problem& problem, Rival* rival) {
-  const int times = device.info().is_gpu() ? 20 : 1;
-  const std::string name = problem.task.row("spmv", device.info());
-  const DeviceTensor matrix(device, problem.matrix);
-  const Queue queue = device.queue();
-  const RawBuffer x = upload(device, problem.x);
-  const RawBuffer y = device.allocate_bytes(x.size_bytes(), x.type());
-  y.as<std::byte>().fill(std::byte{0xff});  // NaN, so that a row left unwritten shows.
+CsrArrays upload_csr(const Device& device, const Tensor& matrix) {
+  const Level& entries = matrix.levels()[1];
+  return {matrix.sizes()[0], matrix.sizes()[1],
+          device.upload(entries.pointers().as<std::uint32_t>()),
+          device.upload(entries.indices().as<std::uint32_t>()), upload(device, matrix.values())};
+}
 
-  const auto ours = [&] {
-    const Seconds time = queue.time([&] {
-      for (int time = 0; time < times; ++time) matrix.multiply(queue, x, y);
+/// A planned matrix with its operand and result.
+class Product {
+ public:
+  Product(const Device& device, const Problem& problem, const CsrArrays& arrays,
+          const ProductOptions& options = {})
+      : problem_(problem),
+        queue_(device.queue()),
+        matrix_(device, arrays, options),
+        x_(upload(device, problem.x)),
+        y_(device.allocate_bytes(x_.size_bytes(), x_.type())) {
+    y_.as<std::byte>().fill(std::byte{0xff});  // NaN, so that a row left unwritten shows.
+  }
+
+  static int times(const DeviceInfo& device) { return device.is_gpu() ? 20 : 1; }
+
+  /// The milliseconds of one product.
+  double operator()() const {
+    const int count = times(queue_.device().info());
+    const Seconds time = queue_.time([&] {
+      for (int time = 0; time < count; ++time) matrix_.multiply(queue_, x_, y_);
     });
-    return 1e3 * time.count() / times;
+    return 1e3 * time.count() / count;
+  }
+
+  void check(const std::string& name) const {
+    require_close(download(y_, problem_.x.type()), problem_.product, name);
+  }
+
+ private:
+  const Problem& problem_;
+  Queue queue_;
+  DeviceTensor matrix_;
+  RawBuffer x_;
+  RawBuffer y_;
+};
+
+/// The milliseconds of planning, with its checks and with no help from the pool. Beside a rival it
+/// also reports the whole constructor, which has to look its programs up too.
+double measure_planning(Run& run, const Device& device, const Task& task, const CsrArrays& arrays,
+                        Rival* rival) {
+  std::vector<double> plannings;
+  const auto ours = [&] {
+    device.trim_pool();
+    std::optional<DeviceTensor> matrix;
+    const double whole = seconds([&] { matrix.emplace(device, arrays); });
+    plannings.push_back(1e3 * matrix.value().planning_time().count());
+    return 1e3 * whole;
   };
+  if (rival == nullptr) {
+    for (int round = 0; round < 3; ++round) ours();
+  } else {
+    const auto theirs = [&] { return 1e3 * rival->preprocess().count(); };
+    const std::string name = task.row("preprocessing", device.info());
+    run.compare({name, "ms", 0, 0, rival->name(), Better::lower}, ours, theirs, 5);
+  }
+  return median(plannings);
+}
+
+/// Other ways to multiply an irregular matrix, each beside the default.
+void measure_choices(Run& run, const Device& device, const Problem& problem,
+                     const CsrArrays& arrays, const Product& usual) {
+  const auto choices = std::to_array<std::pair<const char*, ProductOptions>>({
+      {"plain", {.scattered = ScatteredReads::plain}},
+      {"aligned", {.scattered = ScatteredReads::aligned}},
+      {"128x4", {.tile = TileShape{128, 4, 1}}},
+      {"256x4", {.tile = TileShape{256, 4, 1}}},
+      {"256x8", {.tile = TileShape{256, 8, 2}}},
+  });
+  for (const auto& [choice, options] : choices) {
+    const std::string name = problem.task.row("choice", device.info()) + " " + choice;
+    const Product other(device, problem, arrays, options);
+    run.compare({name, "ms", 0, 0, "the default", Better::lower}, other, usual, 5);
+    other.check(name);
+  }
+}
+
+/// What the summary needs of one matrix on one device.
+struct Measured {
+  Task task;
+  double speedup;
+  Result planning;
+};
+
+Measured measure_product(Run& run, const Device& device, const Problem& problem, Rival* rival) {
+  const DeviceInfo& info = device.info();
+  const Task& task = problem.task;
+  const std::string name = task.row("spmv", info);
+  const CsrArrays arrays = upload_csr(device, problem.matrix);
+  const Product ours(device, problem, arrays);
   const auto theirs = [&] {
+    const int times = Product::times(info);
     if (rival != nullptr) return 1e3 * rival->multiply(times).count() / times;
     return 1e3 * seconds([&] { host_product(problem.matrix, problem.x); });
   };
   const std::string baseline = rival != nullptr ? rival->name() : "a loop on one host core";
-  const Result result = run.compare({name, "ms", 0, 0, baseline, Better::lower}, ours, theirs, 5);
+  const Result product = run.compare({name, "ms", 0, 0, baseline, Better::lower}, ours, theirs, 5);
+  ours.check(name);
+  if (rival != nullptr) require_close(rival->product(), problem.product, baseline + " in " + name);
 
-  require_close(download(y, problem.x.type()), problem.product, name);
-  if (rival != nullptr) {
-    require_close(rival->product(), problem.product, baseline + " in " + name);
-    run.add({problem.task.row("preprocessing", device.info()), "ms",
-             1e3 * matrix.planning_time().count(), 1e3 * rival->preprocessing_time().count(),
-             baseline, Better::lower});
-  }
-  return result.baseline / result.kiln;
+  const Result planning{task.row("planning", info),
+                        "products",
+                        measure_planning(run, device, task, arrays, rival) / product.kiln,
+                        info.backend == "cuda" ? 20.0 : 30.0,
+                        "the target",
+                        Better::lower};
+  run.add(planning);
+  if (task.compares_choices(run, info)) measure_choices(run, device, problem, arrays, ours);
+  return {task, product.baseline / product.kiln, planning};
 }
 
 void measure_iteration(Run& run, const Device& device, const Problem& problem, Rival& rival) {
@@ -144,17 +234,36 @@ std::size_t problems_at_once() {
   return std::max<std::size_t>(std::min(cores, memory / generous_bytes), 1);
 }
 
-void add_summary(Run& run, const std::string& selector, const std::vector<double>& speedups) {
+/// `kind` is empty, or a word and a space.
+void add_summary(Run& run, const std::string& selector, std::string_view kind,
+                 std::span<const Measured> rows) {
+  if (rows.empty()) return;
   double logarithms = 0;
-  for (const double speedup : speedups) logarithms += std::log(speedup);
-  run.add({"spmv geometric mean " + selector, "x", std::exp(logarithms / speedups.size()), 1,
-           fmt::format("the baselines of {} rows", speedups.size()), Better::higher});
+  for (const Measured& row : rows) logarithms += std::log(row.speedup);
+  run.add({fmt::format("spmv {}geometric mean {}", kind, selector), "x",
+           std::exp(logarithms / rows.size()), 1,
+           fmt::format("the baselines of {} rows", rows.size()), Better::higher});
+  if (kind.empty()) return;
+
+  const auto label = [](const Task& task) {
+    return fmt::format("{} {}", task.recipe->name, to_string(task.type));
+  };
+  const Measured& slowest = *std::ranges::min_element(rows, {}, &Measured::speedup);
+  run.add({fmt::format("spmv {}worst {}", kind, selector), "x", slowest.speedup, 1,
+           "the baseline of " + label(slowest.task), Better::higher});
+  const Measured& costliest =
+      *std::ranges::max_element(rows, {}, [](const Measured& row) { return row.planning.kiln; });
+  Result planning = costliest.planning;
+  planning.name = fmt::format("planning {}worst {}", kind, selector);
+  planning.baseline_name += ", for " + label(costliest.task);
+  run.add(planning);
 }
 
-using Speedups = std::map<std::string, std::vector<double>>;
+/// By the device's selector.
+using Measurements = std::map<std::string, std::vector<Measured>>;
 
 void measure_problem(Run& run, std::span<const Device> devices, const Problem& problem,
-                     Speedups& speedups) {
+                     Measurements& rows) {
   std::unique_ptr<Rival> rival;
   std::optional<std::string> rival_uuid;
   for (const Device& device : devices) {
@@ -165,7 +274,7 @@ void measure_problem(Run& run, std::span<const Device> devices, const Problem& p
       rival_uuid = info.uuid;
     }
     if (problem.task.multiplies(run, info)) {
-      speedups[info.selector].push_back(measure_product(run, device, problem, rival.get()));
+      rows[info.selector].push_back(measure_product(run, device, problem, rival.get()));
     }
     if (rival && problem.task.solves(run, info)) measure_iteration(run, device, problem, *rival);
   }
@@ -179,15 +288,21 @@ void run_sparse(Run& run) {
   devices.reserve(run.devices.size());
   for (const DeviceInfo& info : run.devices) devices.push_back(open_device(info.selector));
 
-  Speedups speedups;
+  Measurements rows;
   for (std::span<const Task> left = tasks; !left.empty();) {
     const std::size_t count = std::min(left.size(), problems_at_once());
     for (const Problem& problem : generate(left.first(count), run.quick ? 10 : 1)) {
-      measure_problem(run, devices, problem, speedups);
+      measure_problem(run, devices, problem, rows);
     }
     left = left.subspan(count);
   }
-  for (const auto& [selector, values] : speedups) add_summary(run, selector, values);
+  for (auto& [selector, all] : rows) {
+    const auto irregular =
+        std::ranges::partition(all, [](const Measured& each) { return each.task.recipe->regular; });
+    add_summary(run, selector, "regular ", {all.begin(), irregular.begin()});
+    add_summary(run, selector, "irregular ", {irregular.begin(), irregular.end()});
+    add_summary(run, selector, "", all);
+  }
 }
 
 const Registration sparse_registration("sparse", run_sparse);

@@ -65,9 +65,15 @@ class Cusparse final : public Rival {
   }
 
   [[nodiscard]] std::string name() const override { return method_.name; }
-  [[nodiscard]] Seconds preprocessing_time() const override { return method_.preprocessing; }
   [[nodiscard]] ValueArray product() const override { return download(y_.buffer, value_type); }
   [[nodiscard]] double residual() const override { return residual_; }
+
+  Seconds preprocess() override {
+    const Method used = {method_.name, method_.algorithm};
+    method_ = used;
+    device_.trim_pool();
+    return Seconds(seconds([&] { prepare_method(used.name, used.algorithm); }));
+  }
 
   Seconds multiply(int times) override {
     return queue_.time([&] {
@@ -122,11 +128,10 @@ class Cusparse final : public Rival {
   };
 
   struct Method {
-    std::string name;
+    const char* name;
     cusparseSpMVAlg_t algorithm;
     Owned<cusparseSpMatDescr_t> matrix;
     RawBuffer workspace;
-    Seconds preprocessing;
   };
 
   [[nodiscard]] Described described(const Buffer<Real>& buffer) const {
@@ -157,11 +162,8 @@ class Cusparse final : public Rival {
     std::size_t bytes = 0;
     call(KILN_CUSPARSE_FUNCTION(cusparseSpMV_bufferSize), x_, &bytes);
     method_.workspace = device_.allocate_bytes(bytes);
+    call(KILN_CUSPARSE_FUNCTION(cusparseSpMV_preprocess), x_, address<void>(method_.workspace));
     queue_.finish();
-    method_.preprocessing = Seconds(seconds([&] {
-      call(KILN_CUSPARSE_FUNCTION(cusparseSpMV_preprocess), x_, address<void>(method_.workspace));
-      queue_.mark().wait();
-    }));
   }
 
   void choose_method() {

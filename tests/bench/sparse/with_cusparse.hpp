@@ -14,7 +14,8 @@ class Rival {
 
   /// With the algorithm that was fastest on this matrix.
   [[nodiscard]] virtual std::string name() const = 0;
-  [[nodiscard]] virtual Seconds preprocessing_time() const = 0;
+  /// Prepares that algorithm again from the arrays on the device, allocating its workspace.
+  virtual Seconds preprocess() = 0;
 
   /// Takes y = A x `times` times.
   virtual Seconds multiply(int times) = 0;

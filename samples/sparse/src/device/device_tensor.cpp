@@ -3,8 +3,8 @@
 #include <kiln/error.hpp>
 #include <kiln/sparse/device_tensor.hpp>
 
+#include "device/plan.hpp"
 #include "device/sources.hpp"
-#include "device/tiles.hpp"
 #include "errors.hpp"
 
 namespace kiln::sparse {
@@ -20,46 +20,22 @@ struct Shape {
   std::uint64_t entry_stride;
 };
 
-Shape shape_of(const Tensor& tensor, std::size_t summed_dimension) {
-  std::vector<std::uint64_t> strides(tensor.rank());
+Shape shape_of(const DeviceArrays& arrays, std::size_t summed_dimension) {
+  const std::size_t rank = arrays.sizes.size();
+  std::vector<std::uint64_t> strides(rank);
   std::uint64_t stride = 1;
-  for (std::size_t dimension = tensor.rank(); dimension-- > 0;) {
+  for (std::size_t dimension = rank; dimension-- > 0;) {
     if (dimension == summed_dimension) continue;
     strides[dimension] = stride;
-    stride *= tensor.sizes()[dimension];
+    stride *= arrays.sizes[dimension];
   }
-  const std::vector<std::size_t>& order = tensor.format().order;
-  const std::size_t last = tensor.rank() - 1;
-  return {.slices = tensor.positions(1),
-          .fibers_per_slice = tensor.levels()[last - 1].size(),
-          .entries_per_fiber = tensor.levels()[last].size(),
+  const std::vector<std::size_t>& order = arrays.format.order;
+  return {.slices = arrays.slices,
+          .fibers_per_slice = arrays.sizes[order[rank - 2]],
+          .entries_per_fiber = arrays.fiber_size(),
           .slice_stride = strides[order[0]],
-          .fiber_stride = strides[order[last - 1]],
-          .entry_stride = strides[order[last]]};
-}
-
-RawBuffer upload_bytes(const Device& device, std::span<const std::byte> bytes, Type type = {}) {
-  RawBuffer buffer = device.allocate_bytes(bytes.size(), type);
-  buffer.write_bytes(0, bytes);
-  return buffer;
-}
-
-std::vector<RawBuffer> upload_storage(const Device& device, const Tensor& tensor,
-                                      const Shape& shape, const Plan& plan) {
-  const auto upload_if = [&](bool needed, const IndexArray& array) {
-    return upload_bytes(device, needed ? array.bytes() : std::span<const std::byte>());
-  };
-  const bool has_slices = tensor.rank() == 3;
-  const Level& fibers = tensor.levels()[tensor.rank() - 2];
-  const Level& entries = tensor.levels().back();
-  return {device.upload(std::array{shape}),
-          upload_if(has_slices, tensor.levels().front().indices()),
-          upload_if(has_slices, fibers.pointers()),
-          upload_if(true, fibers.indices()),
-          upload_if(true, entries.pointers()),
-          upload_if(plan.needs_full_indices, entries.indices()),
-          device.upload(plan.short_indices),
-          upload_bytes(device, tensor.values().bytes())};
+          .fiber_stride = strides[order[rank - 2]],
+          .entry_stride = strides[order[rank - 1]]};
 }
 
 void check_device(const DeviceInfo& device, ValueType type, bool needs_atomics) {
@@ -109,41 +85,58 @@ TileShape TileShape::best_for(const DeviceInfo& device, ValueType type) {
 
 DeviceTensor::DeviceTensor(const Device& device, const Tensor& tensor,
                            const ProductOptions& options)
-    : device_(device), value_type_(tensor.format().value_type) {
-  tensor.require_finished();
-  const std::size_t rank = tensor.rank();
-  if (rank != 2 && rank != 3) refuse("products need a tensor of rank 2 or 3, not {}", rank);
+    : device_(device) {
+  prepare(upload_arrays(device, tensor), options);
+}
+
+DeviceTensor::DeviceTensor(const Device& device, const CsrArrays& matrix,
+                           const ProductOptions& options)
+    : device_(device) {
+  device.finish();  // Any queue may still be writing the arrays.
+  prepare(share_arrays(device, matrix), options);
+}
+
+void DeviceTensor::prepare(const DeviceArrays& arrays, const ProductOptions& options) {
+  const std::size_t rank = arrays.sizes.size();
   const std::size_t dimension = options.dimension.value_or(rank - 1);
   if (dimension >= rank) {
     refuse("a tensor of rank {} has no dimension {}; they count from 0", rank, dimension);
   }
-  operand_size_ = tensor.sizes()[dimension];
-  result_sizes_ = tensor.sizes();
+  value_type_ = arrays.format.value_type;
+  operand_size_ = arrays.sizes[dimension];
+  result_sizes_ = arrays.sizes;
   result_sizes_.erase(result_sizes_.begin() + dimension);
   for (const std::uint64_t size : result_sizes_) result_size_ = result_count(result_size_, size);
 
-  const std::vector<std::size_t>& order = tensor.format().order;
+  const std::vector<std::size_t>& order = arrays.format.order;
   const std::size_t summed_level = std::ranges::find(order, dimension) - order.begin();
   const bool scatters = summed_level != rank - 1;
-  check_device(device.info(), value_type_, scatters);
-  const TileShape tile = options.tile.value_or(TileShape::best_for(device.info(), value_type_));
+  check_device(device_.info(), value_type_, scatters);
+  const TileShape tile = options.tile.value_or(TileShape::best_for(device_.info(), value_type_));
   check_tile(tile);
   group_ = tile.group;
 
-  const auto start = std::chrono::steady_clock::now();
-  const Plan plan = make_plan(tensor, tile);
-  planning_time_ = std::chrono::steady_clock::now() - start;
-  if (plan.tiles.empty()) return;
+  if (arrays.entries == 0 && arrays.unchecked == nullptr) return;
+  const Plan plan =
+      make_plan(device_, arrays, tile, scatters ? ScatteredReads::plain : options.scattered);
+  planning_time_ = plan.time;
+  if (arrays.entries == 0) return;
 
-  writes_every_result_ = !scatters && tensor.positions(rank - 1) == result_size_;
-  storage_ = upload_storage(device, tensor, shape_of(tensor, dimension), plan);
-  tiles_ = device.upload(plan.tiles);
-  long_fibers_ = device.upload(plan.long_fibers);
+  writes_every_result_ = !scatters && arrays.fibers == result_size_;
+  storage_ = {device_.upload(std::array{shape_of(arrays, dimension)}),
+              arrays.slice_indices,
+              arrays.fiber_pointers,
+              arrays.fiber_indices,
+              arrays.entry_pointers,
+              plan.needs_full_indices ? arrays.entry_indices : device_.allocate_bytes(0),
+              plan.codes,
+              arrays.values};
+  tiles_ = plan.tiles;
+  long_fibers_ = plan.long_fibers;
   pieces_ = plan.pieces;
 
-  const Program program =
-      device.build(product_source(tensor, summed_level, tile, !plan.short_indices.empty())
-                       .define("GPU", int{device.info().is_gpu()}));
+  const Program program = device_.build(
+      product_source(arrays, summed_level, tile, plan).define("GPU", int{device_.info().is_gpu()}));
   if (scatters) {
     scatter_block_ = program.kernel("scatter_block");
   } else {
@@ -179,7 +172,7 @@ void DeviceTensor::multiply(const Queue& queue, const RawBuffer& x, const RawBuf
 
   if (!writes_every_result_) queue.fill_bytes(y, std::array<std::byte, sizeof(float)>{});
   if (scatter_block_) {
-    launch(queue, scatter_block_, tiles_.size_bytes() / sizeof(Tile), rounds_for(columns),
+    launch(queue, scatter_block_, tiles_.size_bytes() / tile_bytes, rounds_for(columns),
            {tiles_, x, y, columns, lanes_for(columns)});
   } else if (multiply_vector_) {
     gather(queue, x, y, columns);
@@ -191,7 +184,7 @@ void DeviceTensor::gather(const Queue& queue, const RawBuffer& x, const RawBuffe
   // Scratch memory from the pool, and not a member, lets several queues multiply at once.
   const RawBuffer pieces =
       device_.allocate_bytes(pieces_ * columns * device_type(value_type_).size);
-  const std::uint64_t tiles = tiles_.size_bytes() / sizeof(Tile);
+  const std::uint64_t tiles = tiles_.size_bytes() / tile_bytes;
   if (columns == 1) {
     launch(queue, multiply_vector_, tiles, 1, {tiles_, x, y, pieces});
   } else {
@@ -199,7 +192,7 @@ void DeviceTensor::gather(const Queue& queue, const RawBuffer& x, const RawBuffe
            {tiles_, x, y, pieces, columns, lanes_for(columns)});
   }
   if (pieces_ == 0) return;
-  launch(queue, add_pieces_, long_fibers_.size_bytes() / sizeof(LongFiber), columns,
+  launch(queue, add_pieces_, long_fibers_.size_bytes() / long_fiber_bytes, columns,
          {long_fibers_, pieces, y, columns});
 }
 
@@ -211,10 +204,16 @@ void DeviceTensor::launch(const Queue& queue, const Kernel& kernel, std::uint64_
 }
 
 ValueArray DeviceTensor::multiply(const ValueArray& x, std::uint64_t columns) const {
+  Seconds time{};
+  return multiply(x, columns, time);
+}
+
+ValueArray DeviceTensor::multiply(const ValueArray& x, std::uint64_t columns, Seconds& time) const {
   ValueArray y(value_type_, result_count(result_size_, columns));
   const RawBuffer operand = upload_bytes(device_, x.bytes(), device_type(x.type()));
   const RawBuffer result = device_.allocate_bytes(y.bytes().size(), device_type(value_type_));
-  multiply(device_.queue(), operand, result, columns);
+  const Queue queue = device_.queue();
+  time = queue.time([&] { multiply(queue, operand, result, columns); });
   result.read_bytes(0, y.writable_bytes());
   return y;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kiln/sparse/device_tensor.hpp>
+#include "device/plan.hpp"
 
 // Where the kernels are made to measure. Kiln compiles each combination once, and caches it.
 namespace kiln::sparse {
@@ -8,8 +8,11 @@ namespace kiln::sparse {
 /// An embedded kernel file, for one value type and group size.
 Source kernel_source(std::string_view file, ValueType type, std::uint32_t group);
 
-/// The kernels for products that sum over level `summed` of `tensor`.
-Source product_source(const Tensor& tensor, std::size_t summed, const TileShape& shape,
-                      bool short_indices);
+/// The kernels of `make_plan`.
+Source plan_source(const DeviceArrays& arrays, const TileShape& shape);
+
+/// The kernels for products that sum over level `summed`.
+Source product_source(const DeviceArrays& arrays, std::size_t summed, const TileShape& shape,
+                      const Plan& plan);
 
 }  // namespace kiln::sparse

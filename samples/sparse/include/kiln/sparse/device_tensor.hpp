@@ -20,14 +20,34 @@ struct TileShape {
   [[nodiscard]] std::uint32_t fibers() const { return group * item_fibers; }
 };
 
+/// How a product reads entries whose indices are scattered. For experiments and tests.
+enum class ScatteredReads {
+  plain,    ///< From the start of each tile.
+  aligned,  ///< In whole cache lines.
+  packed,   ///< The same, and with 24 bits for an index where that is enough.
+};
+
 struct ProductOptions {
   /// The dimension that products sum over. Default: the last. With 0, a matrix acts as its
   /// transpose.
   std::optional<std::size_t> dimension;
   std::optional<TileShape> tile;
+  ScatteredReads scattered = ScatteredReads::packed;
 };
 
-/// A copy of a tensor of rank 2 or 3 on a device, with kernels built for its format.
+/// A CSR matrix that is already on a device. Pointers and indices are integers of any width, signed
+/// or not, and count from 0. A row's indices may come in any order, and repeats add up.
+struct CsrArrays {
+  std::uint64_t rows = 0;
+  std::uint64_t columns = 0;
+  RawBuffer pointers;  ///< Where each row's entries begin, and then how many there are in all.
+  RawBuffer indices;   ///< Each entry's column.
+  RawBuffer values;    ///< Each entry's float or double, real or complex.
+};
+
+struct DeviceArrays;
+
+/// A tensor of rank 2 or 3 on a device, with kernels built for its format.
 ///
 /// Products are fastest, and have the same bits on every run, if they sum over the dimension of the
 /// last level, as with CSR. Otherwise, as with CSC, they use atomic additions.
@@ -35,8 +55,12 @@ struct ProductOptions {
 /// Copies share the device memory, and threads may multiply at once. Failures throw `kiln::Error`.
 class DeviceTensor {
  public:
-  /// Plans the work, uploads the tensor and builds the kernels. Blocks.
+  /// Uploads the tensor, plans the work on the device and builds the kernels. Blocks.
   DeviceTensor(const Device& device, const Tensor& tensor, const ProductOptions& options = {});
+  /// The same without a copy, once the device's queues have finished. Arrays that are not valid CSR
+  /// throw `ErrorCode::invalid_argument`, naming the first fault. The values may change between
+  /// products; the pointers and indices must not.
+  DeviceTensor(const Device& device, const CsrArrays& matrix, const ProductOptions& options = {});
 
   [[nodiscard]] ValueType value_type() const { return value_type_; }
   /// The size of the dimension that is summed over.
@@ -44,7 +68,7 @@ class DeviceTensor {
   /// The sizes of the other dimensions. A result is dense and row-major.
   [[nodiscard]] const std::vector<std::uint64_t>& result_sizes() const { return result_sizes_; }
   [[nodiscard]] std::uint64_t result_size() const { return result_size_; }
-  /// The host's time to cut the tensor into tiles.
+  /// The time from having the arrays on the device to having the plan, without building kernels.
   [[nodiscard]] Seconds planning_time() const { return planning_time_; }
 
   /// y = A x. With `columns`, both are row-major blocks that wide. The buffers must have the
@@ -54,8 +78,12 @@ class DeviceTensor {
                 std::uint64_t columns = 1) const;
   /// The same from and to host memory. Blocks.
   [[nodiscard]] ValueArray multiply(const ValueArray& x, std::uint64_t columns = 1) const;
+  /// Also gives the device's time for the product, without the transfers.
+  [[nodiscard]] ValueArray multiply(const ValueArray& x, std::uint64_t columns,
+                                    Seconds& time) const;
 
  private:
+  void prepare(const DeviceArrays& arrays, const ProductOptions& options);
   void check_buffer(std::string_view name, const RawBuffer& buffer, std::uint64_t rows,
                     std::uint64_t columns) const;
   void gather(const Queue& queue, const RawBuffer& x, const RawBuffer& y,
@@ -64,7 +92,7 @@ class DeviceTensor {
               std::initializer_list<Argument> arguments) const;
 
   Device device_;
-  ValueType value_type_;
+  ValueType value_type_{};
   std::uint64_t operand_size_ = 0;
   std::vector<std::uint64_t> result_sizes_;
   std::uint64_t result_size_ = 1;

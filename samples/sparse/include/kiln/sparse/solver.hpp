@@ -58,6 +58,9 @@ class Solver {
   /// convergence.
   [[nodiscard]] Solution solve(const ValueArray& b, const SolveOptions& options = {}) const;
 
+  /// See `DeviceTensor::planning_time`.
+  [[nodiscard]] Seconds planning_time() const { return matrix_.planning_time(); }
+
  private:
   Device device_;
   std::vector<double> diagonal_;
