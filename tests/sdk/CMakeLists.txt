@@ -47,11 +47,16 @@ if(TARGET kiln-saxpy-c)
 endif()
 
 if(TARGET kiln-cli AND TARGET kiln-opencl AND NOT KILN_SANITIZE)
-  foreach(script installed fetched packed)
+  set(scripts installed fetched packed)
+  if(TARGET Kiln::lbm AND TARGET Kiln::sparse)
+    list(APPEND scripts libraries samples)
+  endif()
+  foreach(script IN LISTS scripts)
     add_test(NAME package-${script} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/${script}
              ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
     set_tests_properties(package-${script} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77)
+    if(NOT script STREQUAL "fetched") # The others write the build tree's list of installed files.
+      set_tests_properties(package-${script} PROPERTIES RESOURCE_LOCK install)
+    endif()
   endforeach()
-  # Both write the build tree's list of installed files.
-  set_tests_properties(package-installed package-packed PROPERTIES RESOURCE_LOCK install)
 endif()
