@@ -69,20 +69,30 @@ const char* flaw_of(const Context& context, const Tiles& t) {
   return fits ? nullptr : "the tiles do not fit in local memory";
 }
 
+bool is_nvidia(const DeviceInfo& info) {
+  return info.backend == "cuda" || info.driver.starts_with("NVIDIA");
+}
+
 Tiles shipped_tiles(const Context& context, GemmSize size) {
   // One row for elements of 4, 8 and 16 bytes.
   using Table = std::array<Tiles, 3>;
-  constexpr Table large_gpu{{{128, 128, 8, 8, 16, 2}, {128, 64, 8, 8, 8, 2}, {64, 64, 8, 4, 4, 2}}};
-  constexpr Table medium_gpu{{{128, 64, 16, 8, 8, 1}, {64, 64, 8, 8, 4, 2}, {32, 32, 8, 4, 2, 4}}};
-  constexpr Table small_gpu{{{64, 64, 4, 8, 8, 4}, {32, 32, 4, 4, 4, 4}, {32, 32, 4, 4, 4, 4}}};
+  constexpr Table large_nv{{{128, 128, 8, 8, 16, 2}, {128, 64, 8, 8, 8, 2}, {64, 64, 8, 4, 4, 2}}};
+  constexpr Table medium_nv{{{128, 64, 16, 8, 8, 1}, {64, 64, 8, 8, 4, 2}, {32, 32, 8, 4, 2, 4}}};
+  // AMD's compiler spills with those. `scripts/drivers compile` checks that it does not with these.
+  constexpr Table large_gpu{{{128, 128, 8, 8, 8, 2}, {64, 64, 8, 4, 4, 2}, {32, 32, 8, 4, 2, 4}}};
+  constexpr Table medium_gpu{{{64, 64, 8, 8, 4, 4}, {32, 32, 8, 4, 2, 4}, {32, 32, 8, 2, 2, 4}}};
+  constexpr Table small_gpu{{{64, 64, 4, 8, 8, 4}, {32, 32, 4, 4, 4, 4}, {32, 32, 4, 4, 2, 4}}};
   // Twelve packs of sums, and their operands, fill the sixteen registers of AVX2.
   constexpr Table real_cpu{{{64, 48, 1, 16, 6, 2}, {32, 48, 1, 8, 6, 2}, {}}};
   constexpr Table complex_cpu{{{}, {32, 32, 1, 8, 4, 2}, {16, 32, 1, 4, 4, 2}}};
 
   const std::size_t row = context.type.size / 8;
   if (!context.lockstep) return (context.type.lanes == 1 ? real_cpu : complex_cpu).at(row);
-  const Tiles best = (size == GemmSize::large ? large_gpu : medium_gpu).at(row);
-  const bool discrete = context.device.info().type == DeviceType::discrete_gpu;
+  const DeviceInfo& info = context.device.info();
+  const Table& large = is_nvidia(info) ? large_nv : large_gpu;
+  const Table& medium = is_nvidia(info) ? medium_nv : medium_gpu;
+  const Tiles best = (size == GemmSize::large ? large : medium).at(row);
+  const bool discrete = info.type == DeviceType::discrete_gpu;
   return discrete && flaw_of(context, best) == nullptr ? best : small_gpu.at(row);
 }
 
