@@ -9,8 +9,8 @@ find_package(ZLIB 1.2.9 REQUIRED)
 add_library(kiln-lbm-library STATIC
   src/analysis.cpp src/cases.cpp src/checkpoint.cpp src/geometry.cpp src/grid.cpp src/halo.cpp
   src/lettering.cpp src/mask.cpp src/memory.cpp src/operators.cpp src/picture.cpp src/ranks.cpp
-  src/run.cpp src/setup.cpp src/slab.cpp src/solver.cpp src/stability.cpp src/stepper.cpp
-  src/tables.cpp)
+  src/run.cpp src/series.cpp src/setup.cpp src/shedding.cpp src/slab.cpp src/solver.cpp
+  src/stability.cpp src/stepper.cpp src/tables.cpp)
 kiln_component(lbm kiln-lbm-library)
 target_link_libraries(kiln-lbm-library PRIVATE Kiln::support ZLIB::ZLIB)
 kiln_embed(kiln-lbm-library NAMESPACE kiln::lbm
@@ -38,4 +38,4 @@ else()
 endif()
 
 # The files are small, so most of the time to compile each one goes on the same headers.
-set_target_properties(kiln-lbm-library kiln-lbm PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
+set_target_properties(kiln-lbm-library kiln-lbm PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 11)

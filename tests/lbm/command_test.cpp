@@ -6,6 +6,7 @@
 #include <cstring>
 #include <kiln/lbm/cases.hpp>
 #include <kiln/support/image.hpp>
+#include <kiln/support/npy.hpp>
 #include <kiln/support/text.hpp>
 #include <sstream>
 
@@ -80,6 +81,25 @@ void write_mask(const std::filesystem::path& png) {
   support::write_png(png, image);
 }
 
+/// A block of 2 x 3 x 4 cells in a box of 12 x 8 x 6, saved as a[x, y, z].
+void write_array_mask(const std::filesystem::path& npy, std::int64_t block_x = 3) {
+  std::vector<float> values(576);
+  for (std::int64_t index = 0; index < 576; ++index) {
+    const auto [z, y, x] = point_at(index, {6, 8, 12});
+    values[index] = x >= block_x && x < block_x + 2 && y < 3 && z >= 2 ? 1 : 0;
+  }
+  support::write_npy(npy, values, {12, 8, 6});
+}
+
+/// The times that a series lists.
+std::vector<double> series_times(const std::string& index) {
+  std::vector<double> times;
+  for (const std::string_view line : support::split(index, '\n')) {
+    if (line.find("\"time\"") != line.npos) times.push_back(json_number(std::string(line), "time"));
+  }
+  return times;
+}
+
 bool has_mpirun() {
   if (KILN_HAS_MPI && test::run({"sh", "-c", "command -v mpirun"}).status == 0) return true;
   test::skip("kiln-lbm was built without MPI, or mpirun is not installed");
@@ -111,6 +131,8 @@ TEST_CASE("kiln-lbm writes the flow past a mask as VTK, PNG and CSV") {
   for (int step = 0; step < 31; ++step) reference.step();
   CHECK(json_number(report, "drag") ==
         doctest::Approx(reference.obstacle_force()[0] / (0.5 * flow.speed * flow.speed * 20)));
+  CHECK(report.find("\"strouhal\"") == std::string::npos);
+  CHECK_CONTAINS(report, "\"no_strouhal\": \"the run is too short");
   CHECK(lbm.read("f.csv").starts_with("step,drag,lift\n10,"));
   CHECK(lbm.read("v.csv").starts_with("x,v\n0,0\n"));
 
@@ -132,6 +154,52 @@ TEST_CASE("kiln-lbm writes the flow past a mask as VTK, PNG and CSV") {
   CHECK(picture.at(11 * zoom, 19 * zoom) == support::Colour{64, 64, 64});
   CHECK(picture.at(11 * zoom, 1 * zoom) != support::Colour{64, 64, 64});
   CHECK(picture.at(picture.width / 2, 20 * zoom + 26) == support::sequential_colour(0.5));
+}
+
+TEST_CASE("kiln-lbm takes its grid from a 3-D array, and resumes with it on other ranks") {
+  const Shell lbm;
+  write_array_mask(lbm.folder / "a.npy");
+  const std::string flow = "channel --re 4 --precision half --mask a.npy --mask-axes xyz --steps ";
+  CHECK_CONTAINS(lbm.succeed(flow + "9 --checkpoint whole --vtk a.vtk"), "12 x 8 x 6 cells, d3q19");
+  const std::string vtk = lbm.read("a.vtk");
+  const std::string solid = vtk.substr(vtk.size() - 577, 576);
+  CHECK(std::ranges::count(solid, 1) == 2 * 3 * 4);
+  CHECK(std::int64_t(solid.find(1)) == index_of({3, 0, 2}, {12, 8, 6}));
+  CHECK(std::int64_t(solid.rfind(1)) == index_of({4, 2, 5}, {12, 8, 6}));
+
+  lbm.succeed(flow + "4 --checkpoint parts --vtk b.vtk --vtk-every 3");
+  lbm.succeed(flow + "9 --resume parts --checkpoint parts --vtk b.vtk --vtk-every 3",
+              has_mpirun() ? 2 : 1);
+  CHECK((lbm.read("whole") == lbm.read("parts")));
+  CHECK(series_times(lbm.read("b.vtk.series")) == std::vector<double>{0, 3, 4, 6, 9});
+  CHECK((lbm.read("b_000009.vtk") == vtk));
+
+  write_array_mask(lbm.folder / "a.npy", 4);
+  CHECK_CONTAINS(lbm(flow + "10 --resume whole").err, "it has obstacles");
+}
+
+TEST_CASE("a VTK series lists each frame at its step, and follows a resumed run") {
+  const Shell lbm;
+  const std::string flow = "cavity --re 10 --size 8 --steps ";
+  const std::string series = " --vtk out/\"time\"<&é.VTK --vtk-every ";
+  std::filesystem::create_directory(lbm.folder / "out");
+  const auto index = [&] { return lbm.read("out/\"time\"<&é.vtk.series"); };
+
+  lbm.succeed(flow + "10 --checkpoint ten --vtk ten.vtk");
+  CHECK_CONTAINS(lbm.succeed(flow + "17 --json" + series + "5"), "\"vtk_series\": \"out/");
+  CHECK(series_times(index()) == std::vector<double>{0, 5, 10, 15, 17});
+  CHECK_CONTAINS(index(), R"("name": "\"time\"<&é_000010.vtk")");
+  CHECK((lbm.read("out/\"time\"<&é_000010.vtk") == lbm.read("ten.vtk")));
+
+  // Frames after the checkpoint leave the list, as does one that was deleted.
+  std::filesystem::remove(lbm.folder / "out/\"time\"<&é_000000.vtk");
+  lbm.succeed(flow + "16 --resume ten" + series + "4");
+  CHECK(series_times(index()) == std::vector<double>{5, 10, 12, 16});
+
+  // A new run starts a new list, and a frame that cannot be written stops nothing else.
+  std::filesystem::create_directory(lbm.folder / "out/\"time\"<&é_000003.vtk");
+  CHECK(lbm(flow + "6" + series + "3").status == 1);
+  CHECK(series_times(index()) == std::vector<double>{0, 6});
 }
 
 TEST_CASE("kiln-lbm resumes bit for bit") {
@@ -171,7 +239,7 @@ TEST_CASE("an interrupt makes kiln-lbm save its checkpoint and stop") {
   // The first checkpoint shows that the run is under way.
   const std::string script =
       "\"$0\" " + flow +
-      " --steps 1e12 --checkpoint saved --checkpoint-every 500 & "
+      " --steps 1e12 --checkpoint saved --checkpoint-every 500 --vtk v.vtk --vtk-every 1e9 & "
       "while kill -0 $! && [ ! -e saved ]; do sleep 0.05; done; kill $!; wait $!";
   const test::Outcome outcome =
       test::run({"sh", "-c", script, test::build_path("bin/kiln-lbm")},
@@ -179,6 +247,7 @@ TEST_CASE("an interrupt makes kiln-lbm save its checkpoint and stop") {
   CHECK(outcome.status == 1);
   const std::string step = std::string(support::split(lbm.read("saved"), '\n').at(1));
   CHECK_CONTAINS(outcome.err, "interrupted at " + step + "\n");
+  CHECK(series_times(lbm.read("v.vtk.series")) == std::vector{0.0, std::stod(step.substr(5))});
 }
 
 TEST_CASE("kiln-lbm refuses bad options with advice") {
@@ -189,6 +258,7 @@ TEST_CASE("kiln-lbm refuses bad options with advice") {
   };
   const Shell lbm;
   write_mask(lbm.folder / "mask.png");
+  write_array_mask(lbm.folder / "a.npy");
   support::write_png(lbm.folder / "dark.png", {4, 4});
   for (const Refusal& refusal : std::initializer_list<Refusal>{
            {"cavity --re 100000 --size 32", 2, "use a size of at least"},
@@ -205,6 +275,14 @@ TEST_CASE("kiln-lbm refuses bad options with advice") {
            {"cylinder --absorption 2", 2, "from 0 to 1"},
            {"cavity --forces f.csv", 2, "--mask"},
            {"cavity --checkpoint-every 5", 2, "--checkpoint FILE"},
+           {"cavity --vtk-every 5", 2, "--vtk FILE.vtk"},
+           {"cavity --vtk-every 5 --vtk a.pvd", 2, "FILE.vtk.series"},
+           {"cavity --vtk-every 0 --vtk a.vtk", 2, "at least 1"},
+           {"cavity --vtk-every 5 --vtk \xE9.vtk", 1, "not UTF-8"},
+           {"cavity --vtk-every 5 --vtk a.vtk --checkpoint a.vtk.series", 2, "both name"},
+           {"channel --mask a.npy", 2, "give --mask-axes xyz if x is the first"},
+           {"cavity --mask a.npy --dimensions 2", 2, "12 cells deep"},
+           {"cavity --mask mask.png --mask-axes xy", 2, "--mask FILE.npy"},
            {"cylinder --length 50", 2, "no room"},
            {"channel --mask mask.png --png ./mask.png", 2, "--mask and --png both name"},
            {"cavity --profile a --forces ./a --mask mask.png", 2,

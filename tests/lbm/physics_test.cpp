@@ -140,9 +140,11 @@ TEST_CASE("the cylinder sheds vortices as in Schäfer and Turek's case 2D-2") {
     std::vector<Load> history;
     const Observer observer{full ? 50U : 8U,
                             [&] { history.push_back(measure_load(solver, flow)); }};
-    run(solver, flow, {.end = full ? flow.duration : 4500, .observers = {observer}});
+    run(solver, flow, {.end = full ? flow.duration : 7000, .observers = {observer}});
 
-    const auto [strouhal, drag, lift] = find_shedding(history, flow).value();
+    const Wake wake = judge_wake(history, flow);
+    REQUIRE_MESSAGE(wake.shedding, wake.reason);
+    const auto [strouhal, drag, lift] = *wake.shedding;
     if (full) MESSAGE("Strouhal ", strouhal, ", peak drag ", drag, ", peak lift ", lift);
     // Ten cells make a coarse staircase of a circle.
     CHECK(std::abs(strouhal - 0.3) < (full ? 0.005 : 0.015));
@@ -150,20 +152,21 @@ TEST_CASE("the cylinder sheds vortices as in Schäfer and Turek's case 2D-2") {
   });
 }
 
-TEST_CASE("shedding is read from the last cycles of the lift") {
-  const Case flow = cylinder({.size = 10, .speed = 0.05});
+TEST_CASE("the ringing that follows the start of a steady flow is not shedding") {
+  Case flow = channel({.reynolds = 100, .size = 50, .length = 150}, Drive::inlet);
+  flow.setup.solid = [](const Point& cell) {  // A wing at an angle.
+    const auto along = double(cell[0] - 52);
+    return std::hypot(along / 17, (double(cell[1] - 25) + 0.22 * along) / 3) < 1;
+  };
+  Solver solver(test::devices().front(), flow.setup);
   std::vector<Load> history;
-  for (std::uint64_t time = 0; time < 8000; time += 5) {
-    const double phase = 2 * M_PI * double(time) / 800;
-    history.push_back(
-        {time, time < 2000 ? 9 : 3 + 0.1 * std::sin(2 * phase), 0.4 + std::sin(phase)});
-  }
-  const Shedding shedding = find_shedding(history, flow).value();
-  CHECK(shedding.strouhal == doctest::Approx(0.25));
-  CHECK(shedding.peak_drag == doctest::Approx(3.1));
-  CHECK(shedding.peak_lift == doctest::Approx(1.4));
-  CHECK(!find_shedding(std::span(history).first(400), flow));
-  CHECK(!find_shedding({}, flow));
+  const auto watch = [&] {
+    history.push_back(measure_load(solver, flow));
+    CAPTURE(solver.time());
+    CHECK(!find_shedding(history, flow));
+  };
+  run(solver, flow, {.end = 2400, .observers = {{12, watch}}});
+  CHECK_CONTAINS(judge_wake(history, flow).reason, "sound");
 }
 
 }  // namespace

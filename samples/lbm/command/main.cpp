@@ -11,12 +11,12 @@ Case undriven(const Parameters& parameters, Drive) {
 }
 
 constexpr auto case_entries = std::to_array<CaseEntry>({
-    {"cavity", "A closed box with a sliding lid", "the box", 128, Quantity::speed,
+    {"cavity", "A closed box with a sliding lid", "the box", 128, 1, Quantity::speed,
      undriven<cavity>},
-    {"channel", "Flow between two walls", "the channel", 64, Quantity::speed, channel},
-    {"taylor-green", "Vortices that decay in a periodic box", "the box", 128, Quantity::vorticity,
-     undriven<taylor_green>},
-    {"cylinder", "The wake of a cylinder in a channel (Schäfer-Turek)", "the cylinder", 40,
+    {"channel", "Flow between two walls", "the channel", 64, 1, Quantity::speed, channel},
+    {"taylor-green", "Vortices that decay in a periodic box", "the box", 128, 1,
+     Quantity::vorticity, undriven<taylor_green>},
+    {"cylinder", "The wake of a cylinder in a channel (Schäfer-Turek)", "the cylinder", 40, 4.1,
      Quantity::vorticity, undriven<cylinder>},
 });
 

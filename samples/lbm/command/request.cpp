@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <kiln/error.hpp>
 #include <kiln/support/command_files.hpp>
+#include <kiln/support/files.hpp>
 
 namespace kiln::lbm {
 namespace {
@@ -30,23 +32,36 @@ Vector parse_vector(std::string_view text) {
   return vector;
 }
 
+bool has_outlet(const Request& request) {
+  return request.entry.name == "channel" || request.entry.name == "cylinder";
+}
+
 void declare_flow(Command& command, Request& request) {
   static constexpr std::array<std::string_view, 2> drive_names{"force", "inlet"};
   Parameters& parameters = request.parameters;
   command.option("--re", parameters.reynolds, "Reynolds number");
-  command.option("--size", parameters.size, fmt::format("Cells across {}", request.entry.length));
+  command.option("--size", request.size,
+                 fmt::format("Cells across {}; default: {}, or what a .npy mask has",
+                             request.entry.length, request.entry.default_size));
   command.option("--length", parameters.length, "Cells along x; default: the case's proportions");
-  command.option("--depth", parameters.depth, "Cells along z in 3-D; default: the size");
+  command.option("--depth", parameters.depth,
+                 "Cells along z in 3-D; default: the size, or the mask's proportions");
   command.option("--dimensions", request.dimensions, "3 selects d3q19").choices({"2", "3"});
   command.option("--speed", parameters.speed, "The case's speed in cells a step");
-  command.option("--mask", request.mask, "Obstacles: a PNG's dark pixels, stretched over the grid")
+  command
+      .option("--mask", request.mask,
+              "Obstacles: a PNG's dark pixels, or what is not 0 in a 2-D or 3-D .npy array")
       .value_name("FILE");
+  command
+      .option("--mask-axes", request.mask_axes,
+              "The order of the array's axes; default: zyx, or yx")
+      .choices({"zyx", "xyz", "yx", "xy", "xzy", "yxz", "yzx", "zxy"});
   command
       .parsed_option(
           "--force", [&](const std::string& text) { request.force = parse_vector(text); },
           "A body force to add, in lattice units")
       .value_name("X[,Y[,Z]]");
-  if (request.entry.name == "channel" || request.entry.name == "cylinder") {
+  if (has_outlet(request)) {
     command.option(
         "--absorption", request.absorption,
         "How much sound the outlet absorbs, from 0 (a fixed pressure) to 1; default: 0.25");
@@ -88,13 +103,40 @@ void declare_run(Command& command, Request& request) {
                    fmt::format("What the picture shows; default: {}",
                                quantity_names.at(std::size_t(request.quantity))));
   file("--vtk", request.vtk, "The whole field, as a .vtk file for ParaView");
+  command.option("--vtk-every", request.vtk_every,
+                 "Also write it every N steps, as a series: open FILE.vtk.series in ParaView");
   file("--profile", request.profile, "CSV of u along the vertical centre line");
   file("--cross-profile", request.cross_profile, "CSV of v along the horizontal centre line");
   file("--forces", request.forces, "CSV of the obstacles' drag and lift coefficients over time");
 }
 
-Lattice chosen_lattice(const Request& request) {
-  const bool deep = request.dimensions ? request.dimensions == 3 : bool(request.parameters.depth);
+/// Arrays are saved as a[z, y, x] and as a[x, y, z]. A channel that is shortest along its flow is
+/// most likely one read the wrong way round.
+Mask read_mask(const Request& request) {
+  Mask mask(*request.mask, request.mask_axes);
+  const std::string& axes = mask.axes();
+  const std::int64_t first = axes.size() == 3 ? mask.depth() : mask.height();
+  if (has_outlet(request) && request.mask_axes.empty() && !axes.empty() && first > mask.width()) {
+    throw UsageError(
+        fmt::format("the flow runs along x, and the first axis of '{}' ({} cells) is longer than "
+                    "its last ({}); "
+                    "give --mask-axes {} if x is the first, or --mask-axes {} if it is the last",
+                    request.mask->string(), first, mask.width(),
+                    std::string(axes.rbegin(), axes.rend()), axes));
+  }
+  return mask;
+}
+
+/// By default, each element of an array is a cell.
+std::int64_t chosen_size(const Request& request, const std::optional<Mask>& mask) {
+  if (request.size) return *request.size;
+  if (!mask || mask->axes().empty()) return request.entry.default_size;
+  return std::llround(double(mask->height()) / request.entry.height);
+}
+
+Lattice chosen_lattice(const Request& request, const std::optional<Mask>& mask) {
+  const bool deep = request.dimensions ? request.dimensions == 3
+                                       : request.parameters.depth || (mask && mask->depth() > 1);
   const Lattice lattice = request.lattice.value_or(deep ? Lattice::d3q19 : Lattice::d2q9);
   if (request.dimensions && *request.dimensions != dimensions(lattice)) {
     throw UsageError(fmt::format("--lattice {} has {} dimensions, not {}", name(lattice),
@@ -112,6 +154,15 @@ void check_combinations(const Request& request) {
   refuse_if(request.checkpoint_every && !request.checkpoint,
             "--checkpoint-every needs --checkpoint FILE");
   refuse_if(request.checkpoint_every == 0U, "--checkpoint-every must be at least 1");
+  refuse_if(!request.mask_axes.empty() &&
+                (!request.mask || support::has_extension(*request.mask, ".png")),
+            "--mask-axes needs --mask FILE.npy");
+  if (!request.vtk_every) return;
+  refuse_if(request.vtk_every == 0U, "--vtk-every must be at least 1");
+  refuse_if(!request.vtk || support::is_stream(*request.vtk) ||
+                support::has_extension(*request.vtk, ".pvd") ||
+                support::has_extension(*request.vtk, ".series"),
+            "--vtk-every needs --vtk FILE.vtk, and writes the series FILE.vtk.series beside it");
 }
 
 /// Applies the options that go beyond a case's parameters.
@@ -151,8 +202,9 @@ void Request::declare(Command& command) {
 Case Request::make_case() const {
   check_combinations(*this);
   Parameters complete = parameters;
-  complete.lattice = chosen_lattice(*this);
-  if (mask) complete.mask.emplace(*mask);
+  if (mask) complete.mask = read_mask(*this);
+  complete.size = chosen_size(*this, complete.mask);
+  complete.lattice = chosen_lattice(*this, complete.mask);
   try {
     const bool suits_force = !mask && parameters.precision != Precision::f16;
     Case flow = entry.make(complete, drive.value_or(suits_force ? Drive::force : Drive::inlet));
@@ -173,6 +225,11 @@ void Request::check_files(support::Context& context) const {
   if (checkpoint) files.writes("--checkpoint", *checkpoint, {"a checkpoint", ".state"}, "--resume");
   if (png) files.writes("--png", *png, support::png_format);
   if (vtk) files.writes("--vtk", *vtk, {"VTK's legacy format", ".vtk"});
+  if (vtk_every) {
+    const VtkSeries series(*vtk);
+    files.writes("--vtk-every", series.index());
+    support::check_writable(series.frame(0));
+  }
   if (profile) files.writes("--profile", *profile, support::csv_format);
   if (cross_profile) files.writes("--cross-profile", *cross_profile, support::csv_format);
   if (forces) files.writes("--forces", *forces, support::csv_format);

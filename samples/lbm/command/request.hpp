@@ -14,6 +14,7 @@ struct CaseEntry {
   std::string_view description;
   std::string_view length;  ///< What --size measures.
   std::int64_t default_size;
+  double height;  ///< The grid's, over --size.
   Quantity default_quantity;
   Case (*make)(const Parameters&, Drive);
 };
@@ -22,9 +23,7 @@ struct CaseEntry {
 struct Request {
   using File = std::optional<std::filesystem::path>;
 
-  explicit Request(const CaseEntry& chosen) : entry(chosen), quantity(chosen.default_quantity) {
-    parameters.size = chosen.default_size;
-  }
+  explicit Request(const CaseEntry& chosen) : entry(chosen), quantity(chosen.default_quantity) {}
 
   /// Adds the options that fill this request in.
   void declare(support::Command& command);
@@ -35,6 +34,7 @@ struct Request {
 
   const CaseEntry& entry;
   Parameters parameters;
+  std::optional<std::int64_t> size;
   std::optional<Lattice> lattice;
   std::optional<int> dimensions;
   std::optional<Drive> drive;
@@ -42,6 +42,7 @@ struct Request {
   std::optional<double> magic;
   std::optional<Vector> force;
   File mask;
+  std::string mask_axes;
   bool allow_unstable = false;
   bool cell_lists = false;
 
@@ -54,6 +55,7 @@ struct Request {
   Quantity quantity;
   File png;
   File vtk;
+  std::optional<std::uint64_t> vtk_every;
   File profile;
   File cross_profile;
   File forces;

@@ -8,6 +8,7 @@
 #include <kiln/lbm/checkpoint.hpp>
 #include <kiln/lbm/run.hpp>
 #include <kiln/support/progress.hpp>
+#include <utility>
 
 namespace kiln::lbm {
 namespace {
@@ -58,6 +59,8 @@ class Simulation {
         solver_(device, flow_.setup, {.ranks = job.ranks(), .cell_lists = request.cell_lists}) {
     if (request.resume) load_checkpoint(solver_, *request.resume);
     introduce(device);
+    if (request.vtk_every) series_.emplace(*request.vtk);
+    if (series_ && request.resume && job.ranks()->is_root()) series_->resume();
   }
 
   void carry_out() {
@@ -114,6 +117,8 @@ class Simulation {
       plan.observers.push_back(
           {period, [this] { loads_.push_back(measure_load(solver_, flow_)); }});
     }
+    // Before the checkpoint, so that a run which resumes from it misses no frame.
+    if (series_) plan.observers.push_back({*request_.vtk_every, [this] { add_frame(); }});
     if (request_.checkpoint_every) {
       plan.observers.push_back(
           {*request_.checkpoint_every, [this] {
@@ -134,7 +139,13 @@ class Simulation {
       return interrupted == 0;
     };
     catch_interrupts();
+    if (series_) add_frame();
     return run(solver_, flow_, plan);
+  }
+
+  void add_frame() {
+    if (std::exchange(last_frame_, solver_.time()) == solver_.time()) return;
+    if (context_.try_writing([this] { series_->add(solver_); })) has_frames_ = true;
   }
 
   /// The run watches only a sample of the cells; this looks at them all.
@@ -166,21 +177,27 @@ class Simulation {
   void report_load() {
     const Load load = measure_load(solver_, flow_);
     context_.report.set({{"drag", load.drag}, {"lift", load.lift}});
-    if (const auto shedding = find_shedding(loads_, flow_)) {
-      const auto [strouhal, drag, lift] = *shedding;
+    const Wake wake = judge_wake(loads_, flow_);
+    if (wake.shedding) {
+      const auto [strouhal, drag, lift] = *wake.shedding;
       context_.report.set({{"strouhal", strouhal}, {"peak_drag", drag}, {"peak_lift", lift}});
       context_.say(fmt::format("Strouhal number {:.4f}, peak drag {:.3f}, peak lift {:.3f}",
                                strouhal, drag, lift));
     } else {
       context_.say(fmt::format("drag {:.4g}, lift {:.4g}", load.drag, load.lift));
+      context_.report.set("no_strouhal", wake.reason);
+      context_.say("no Strouhal number: " + wake.reason);
     }
+  }
+
+  void note_written(std::string_view key, const std::filesystem::path& file) {
+    context_.report.set(key, file.string());
+    context_.say(fmt::format("wrote {}", file.string()));
   }
 
   void write_files() {
     const auto write = [&](std::string_view key, const Request::File& file, const auto& writer) {
-      if (!file || !context_.try_writing([&] { writer(*file); })) return;
-      context_.report.set(key, file->string());
-      context_.say(fmt::format("wrote {}", file->string()));
+      if (file && context_.try_writing([&] { writer(*file); })) note_written(key, *file);
     };
     using File = const std::filesystem::path&;
     write("checkpoint", request_.checkpoint, [&](File to) { save_checkpoint(solver_, to); });
@@ -189,6 +206,8 @@ class Simulation {
           [&](File to) { write_profile(solver_, flow_, 0, to); });
     write("forces", request_.forces, [&](File to) { write_loads(solver_, loads_, to); });
     write("vtk", request_.vtk, [&](File to) { write_vtk(solver_, to); });
+    if (series_) add_frame();
+    if (has_frames_) note_written("vtk_series", series_->index());
     write("png", request_.png,
           [&](File to) { write_picture(solver_, flow_, request_.quantity, to); });
   }
@@ -198,6 +217,9 @@ class Simulation {
   Case flow_;
   Solver solver_;
   std::vector<Load> loads_;
+  std::optional<VtkSeries> series_;
+  std::optional<std::uint64_t> last_frame_;
+  bool has_frames_ = false;
 };
 
 }  // namespace

@@ -7,19 +7,6 @@ namespace {
 
 double norm(const Vector& v) { return std::sqrt(v[0] * v[0] + v[1] * v[1] + v[2] * v[2]); }
 
-/// The times at which the lift rises through `level`.
-std::vector<double> rising_times(std::span<const Load> history, double level) {
-  std::vector<double> times;
-  for (std::size_t at = 1; at < history.size(); ++at) {
-    const Load& before = history[at - 1];
-    const Load& after = history[at];
-    if (before.lift >= level || after.lift < level) continue;
-    const double share = (level - before.lift) / (after.lift - before.lift);
-    times.push_back(std::lerp(double(before.time), double(after.time), share));
-  }
-  return times;
-}
-
 }  // namespace
 
 Summary summarise(const Solver& solver, const Case& flow) {
@@ -91,29 +78,6 @@ Load measure_load(const Solver& solver, const Case& flow) {
   const Vector force = solver.obstacle_force();
   const double unit = flow.speed * flow.speed * flow.length * double(flow.setup.size[2]) / 2;
   return {solver.time(), force[0] / unit, force[1] / unit};
-}
-
-std::optional<Shedding> find_shedding(std::span<const Load> history, const Case& flow) {
-  constexpr std::size_t cycles = 3;
-  constexpr double least_swing = 0.05;  // Less is the ripple of sound on a steady wake.
-  if (history.empty()) return std::nullopt;
-  const auto [low, high] =
-      std::ranges::minmax(history.subspan(history.size() * 3 / 4), {}, &Load::lift);
-  const std::vector<double> times = rising_times(history, (low.lift + high.lift) / 2);
-  if (high.lift - low.lift < least_swing || times.size() <= cycles) return std::nullopt;
-
-  const double start = times[times.size() - 1 - cycles];
-  const double period = (times.back() - start) / cycles;
-  const double last_period = times.back() - times[times.size() - 2];
-  if (std::abs(last_period / period - 1) > 0.02) return std::nullopt;
-
-  Shedding shedding{flow.length / flow.speed / period, -HUGE_VAL, -HUGE_VAL};
-  for (const Load& load : history) {
-    if (double(load.time) < start) continue;
-    shedding.peak_drag = std::max(shedding.peak_drag, load.drag);
-    shedding.peak_lift = std::max(shedding.peak_lift, load.lift);
-  }
-  return shedding;
 }
 
 }  // namespace kiln::lbm

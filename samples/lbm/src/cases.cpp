@@ -24,7 +24,7 @@ void check_parameters(const Parameters& parameters) {
   }
 }
 
-/// What all cases share: a periodic box whose length and height are given in units of L.
+/// What all cases share: a periodic box whose usual length and height are given in units of L.
 Case open_box(const Parameters& parameters, double usual_speed, double length, double height) {
   check_parameters(parameters);
   const auto scale = double(parameters.size);
@@ -32,12 +32,20 @@ Case open_box(const Parameters& parameters, double usual_speed, double length, d
   const double speed =
       parameters.speed.value_or(std::min(usual_speed, parameters.reynolds / (6 * scale)));
   const bool deep = dimensions(parameters.lattice) == 3;
+  const std::int64_t rows = std::llround(height * scale);
+  double columns = length * scale;
+  double layers = deep ? scale : 1;
+  if (const auto& mask = parameters.mask; mask && !mask->axes().empty()) {
+    const double zoom = double(rows) / double(mask->height());
+    columns = zoom * double(mask->width());
+    if (deep && mask->depth() > 1) layers = zoom * double(mask->depth());
+  }
   Setup setup{
       .lattice = parameters.lattice,
       .precision = parameters.precision,
       .collision = parameters.collision.value_or(Collision::bgk),
-      .size = {parameters.length.value_or(std::max(1LL, std::llround(length * scale))),
-               std::llround(height * scale), parameters.depth.value_or(deep ? parameters.size : 1)},
+      .size = {parameters.length.value_or(std::max(1LL, std::llround(columns))), rows,
+               parameters.depth.value_or(std::max(1LL, std::llround(layers)))},
       .viscosity = speed * scale / parameters.reynolds,
   };
   validate(setup);
@@ -112,7 +120,9 @@ Case taylor_green(const Parameters& parameters) {
   if (parameters.length.value_or(parameters.size) != parameters.size) {
     throw Error(ErrorCode::invalid_argument, "the Taylor-Green box is square; give only its size");
   }
-  Case flow = open_box(parameters, 0.05, 1, 1);
+  Parameters square = parameters;
+  square.length = parameters.size;
+  Case flow = open_box(square, 0.05, 1, 1);
   const double k = 2 * std::numbers::pi / flow.length;
   const double decay_rate = 2 * flow.setup.viscosity * k * k;
   const auto exact = [=, speed = flow.speed](const Vector& position, double time) {

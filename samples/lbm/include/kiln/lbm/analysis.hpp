@@ -41,7 +41,16 @@ struct Shedding {
   double peak_lift;
 };
 
-/// Describes the last three cycles of the lift. Empty if it has not yet swung so often, evenly.
+struct Wake {
+  std::optional<Shedding> shedding;  ///< Of the last three cycles of the lift.
+  std::string reason;                ///< Why there is none.
+};
+
+/// Finds shedding only if it has settled: the lift's last five cycles, and all in the last quarter
+/// of `history`, are alike and are not sound. `history` is in order of time.
+Wake judge_wake(std::span<const Load> history, const Case& flow);
+
+/// `judge_wake` without the reason.
 std::optional<Shedding> find_shedding(std::span<const Load> history, const Case& flow);
 
 }  // namespace kiln::lbm

@@ -7,21 +7,30 @@
 // The standard flows, described by a Reynolds number and a resolution.
 namespace kiln::lbm {
 
-/// Obstacles from a picture: dark pixels are solid, light and transparent ones fluid.
+/// Obstacles from a picture or an array.
 class Mask {
  public:
-  /// Throws `kiln::Error` if the file is no PNG, or is all dark or all light.
-  explicit Mask(const std::filesystem::path& png);
+  /// In a PNG, dark pixels are solid, and light and transparent ones fluid. In a `.npy` file, zeros
+  /// are fluid and the one other value is solid; `axes` names its axes in order, and is `zyx` or
+  /// `yx` by default. Throws `kiln::Error` for any other file, and for one all solid or all fluid.
+  explicit Mask(const std::filesystem::path& file, std::string_view axes = {});
 
-  [[nodiscard]] std::int64_t width() const { return width_; }
-  [[nodiscard]] std::int64_t height() const { return height_; }
-  /// The picture stretched over a grid's x and y, upright, and the same at every z.
+  [[nodiscard]] std::int64_t width() const { return size_[0]; }
+  [[nodiscard]] std::int64_t height() const { return size_[1]; }
+  [[nodiscard]] std::int64_t depth() const { return size_[2]; }
+  /// The order in which an array's axes were read. Empty for a picture.
+  [[nodiscard]] const std::string& axes() const { return axes_; }
+  /// The mask stretched over a grid. A picture is upright, and an array's index 0 is the grid's.
+  /// Throws `ErrorCode::invalid_argument` if the mask has depth and the grid none.
   [[nodiscard]] CellTest stretched_over(const Point& size) const;
 
  private:
-  std::int64_t width_;
-  std::int64_t height_;
-  std::vector<bool> solid_;  ///< From the bottom row up.
+  void read_picture(const std::filesystem::path& png);
+  void read_array(const std::filesystem::path& npy, std::string_view axes);
+
+  Point size_{1, 1, 1};
+  std::string axes_;
+  std::vector<bool> solid_;  ///< In the order of a grid's cells.
 };
 
 struct Parameters {
@@ -35,6 +44,7 @@ struct Parameters {
   Precision precision = Precision::f32;
   /// The default is the more stable one: TRT at a cavity's corners, and BGK elsewhere.
   std::optional<Collision> collision;
+  /// An array gives the box its proportions, apart from the Taylor-Green square.
   std::optional<Mask> mask;
 };
 
