@@ -16,6 +16,7 @@ target_link_libraries(kiln-lbm-library PRIVATE Kiln::support ZLIB::ZLIB)
 kiln_embed(kiln-lbm-library NAMESPACE kiln::lbm
            FILES kernels/lattice.cl kernels/pattern.cl
                  kernels/operators/boundary.cl kernels/operators/collide.cl kernels/operators/drag.cl
+                 kernels/operators/collide_pairs.cl
                  kernels/operators/equilibrate.cl kernels/operators/measure.cl kernels/operators/pack.cl
                  kernels/operators/unpack.cl)
 

@@ -89,7 +89,8 @@ TEST_CASE("1, 2 and 3 ranks give the same field, and resume from each other's ch
         std::vector<Moments> field;
         Vector force{};
         on_ranks(count, [&](const std::shared_ptr<Ranks>& ranks) {
-          Solver solver(device, setup, {.ranks = ranks, .wide_indices = scheme.wide_indices});
+          Solver solver(device, setup,
+                        {.ranks = ranks, .wide_indices = scheme.wide_indices, .pairs = count == 2});
           solver.step(steps);
           save_checkpoint(solver, folder / "split");
           solver.step(5);

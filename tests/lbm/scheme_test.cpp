@@ -29,6 +29,30 @@ TEST_CASE("whole-grid and cell-list kernels agree with two arrays after odd and 
   });
 }
 
+TEST_CASE("cells in pairs give the same populations as single ones, bit for bit") {
+  const auto populations = [](const Solver& solver) {
+    std::vector<std::byte> all;
+    solver.export_populations([&](auto part) { all.insert(all.end(), part.begin(), part.end()); });
+    return all;
+  };
+  for_each_scheme([&](const Device& device, const Scheme& scheme) {
+    if (scheme.precision != Precision::f16) return;
+    for (unsigned seed = 0; seed < (test::thorough() ? 200 : 40); ++seed) {
+      CAPTURE(seed);
+      Setup setup = random_setup(seed, scheme.lattice, scheme.precision);
+      // Most cells must be clear of obstacles to be paired.
+      if (seed % 4 > 1) setup.solid = [](const Point& cell) { return cell == Point{0, 1, 0}; };
+      Solver singles(device, setup, {.wide_indices = scheme.wide_indices, .pairs = false});
+      Solver pairs(device, setup, {.wide_indices = scheme.wide_indices, .pairs = true});
+      for (const int steps : {1, 1, 5}) {
+        singles.step(steps);
+        pairs.step(steps);
+        CHECK((populations(pairs) == populations(singles)));
+      }
+    }
+  });
+}
+
 TEST_CASE("every operator has its four kernels") {
   test::for_each_device([](const Device& device) {
     const Solver solver(device, {});

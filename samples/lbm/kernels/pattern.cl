@@ -11,6 +11,7 @@
 // step later, which is halfway bounce-back.
 //
 // Defines:  WIDE_INDEX  for grids whose cells cannot be counted in 32 bits
+//           PAIRS       the two halves of the grid are interleaved; see collide_pairs.cl
 
 #ifdef WIDE_INDEX
 typedef ulong cell_index;
@@ -48,6 +49,7 @@ typedef struct {
   cell_index stride[3][3];  // [axis][1 + c]: what a move by c adds to the index.
   uint walls;               // Bit i: link i meets a closed side of the box.
   uint obstacles;           // Bit i: link i meets a solid cell.
+  cell_index last_lower;    // The last index in the lower half of the grid.
 } Cell;
 
 INLINE bool has(uint directions, int i) { return (directions >> i & 1) != 0; }
@@ -76,6 +78,7 @@ INLINE void locate(Cell* cell, const Box* box, global const uchar* flags) {
     cell->stride[axis][2] = high ? -unit * (size - 1) : unit;
     cell->walls |= low && has(box->closed, 2 * axis) ? directions_towards(axis, -1) : 0;
     cell->walls |= high && has(box->closed, 2 * axis + 1) ? directions_towards(axis, 1) : 0;
+    cell->last_lower = unit * ((size + 1) / 2) - 1;
     rest = above;
     unit *= size;
   }
@@ -88,13 +91,22 @@ INLINE void locate(Cell* cell, const Box* box, global const uchar* flags) {
   }
 }
 
+// Where the cell of that index is in each direction's buffer.
+INLINE size_t place(const Cell* cell, cell_index index) {
+#ifdef PAIRS
+  return index <= cell->last_lower ? 2 * (size_t)index : 2 * (size_t)(index - cell->last_lower) - 1;
+#else
+  return index;
+#endif
+}
+
 INLINE global storage* slot(const Cell* cell, int i) {
   const bool stays = !cell->tock || has(cell->walls | cell->obstacles, i);
   // Choosing between finished values compiles to selects, where choosing between sums would branch.
   const cell_index there = neighbour(cell, i);
   global storage* const reversed = cell->populations[opposite(i)];
   global storage* const forward = cell->populations[i];
-  return (stays ? reversed : forward) + (stays ? cell->index : there);
+  return (stays ? reversed : forward) + place(cell, stays ? cell->index : there);
 }
 
 // Reads the populations that stream into the cell in this step.

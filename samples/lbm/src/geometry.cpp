@@ -104,8 +104,29 @@ void mark_solids(std::vector<std::uint8_t>& flags, const Setup& setup, const Sla
     if (!setup.solid(slab.point(local))) continue;
     flags[local] |= solid_flag;
     for (int direction = 1; direction < direction_count(setup.lattice); ++direction) {
-      if (const auto other = slab.neighbour(local, direction)) flags[*other] |= near_solid_flag;
+      if (const auto other = slab.neighbour(local, direction)) {
+        flags[*other] |= near_solid_flag | unpaired_flag;
+      }
     }
+  }
+}
+
+/// `collide_pairs` takes the slab as periodic, over an even number of layers, and all at once. So
+/// it leaves out the sides where that is not so, and the edges that other ranks wait for.
+void mark_unpaired_sides(std::vector<std::uint8_t>& flags, const Slab& slab) {
+  const bool wraps = slab.size.at(slab.axis) % 2 == 0 && slab.closed >> 2 * slab.axis == 0;
+  const std::int64_t least = wraps ? 0 : slab.layer();
+  const auto mark = [](std::uint8_t& flag) { flag |= unpaired_flag; };
+  std::for_each_n(flags.begin(), std::max(least, slab.edges[0].end()), mark);
+  std::for_each_n(flags.rbegin(), std::max(least, std::ssize(flags) - slab.edges[1].first), mark);
+
+  const auto is_closed = [&](int axis) { return (slab.closed >> 2 * axis & 3) != 0; };
+  const auto [width, height, depth] = slab.size;
+  for (std::int64_t row = 0; row < height * depth; ++row) {
+    const std::span cells = std::span(flags).subspan(row * width, width);
+    if (is_closed(0)) mark(cells.front());
+    if (is_closed(0)) mark(cells.back());
+    if (is_closed(1) && (row + 1) % height <= 1) std::ranges::for_each(cells, mark);
   }
 }
 
@@ -130,6 +151,7 @@ Geometry::Geometry(const Setup& setup, const Slab& slab) : flags(cell_count(slab
     listed.push_back(std::move(list));
   };
   if (setup.solid) mark_solids(flags, setup, slab);
+  mark_unpaired_sides(flags, slab);
   add(find_boundary(setup, slab));
   for (const Region& region : setup.regions) {
     std::vector<std::int64_t> cells = select(slab.owned, solid_flag | listed_flag, 0);

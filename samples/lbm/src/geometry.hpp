@@ -11,6 +11,7 @@ enum Flag : std::uint8_t {
   solid_flag = 1,
   near_solid_flag = 2,  ///< Only such a cell reads its neighbours' flags.
   listed_flag = 4,      ///< An operator other than `collide` advances the cell.
+  unpaired_flag = 8,    ///< `collide_pairs` does not know all of the cell's links.
 };
 
 /// An operator that advances some cells, and its data.

@@ -27,14 +27,17 @@ struct Sweep {
 /// The populations and flags of a slab on a device, and the means to run operators over them.
 class Grid {
  public:
-  /// The populations start at rest, and the flags undefined. `operators` must outlive this.
-  Grid(const Operators& operators, const Setup& setup, const Slab& slab);
+  /// The populations start at rest. `operators` must outlive this.
+  Grid(const Operators& operators, const Setup& setup, const Slab& slab,
+       std::span<const std::uint8_t> flags);
 
   [[nodiscard]] const Device& device() const { return operators_.device(); }
-  [[nodiscard]] const Buffer<std::uint8_t>& flags() const { return flags_; }
+  [[nodiscard]] bool pairs() const { return operators_.pairs(); }
 
   /// Finds the kernel by name, and enqueues it. The operator must have been prepared.
   void launch(const Queue& queue, Phase phase, const Sweep& sweep) const;
+  /// Enqueues `collide_pairs`, which advances every cell that has no flag.
+  void launch_pairs(const Queue& queue, Phase phase) const;
 
   // Buffers of the kernels' types `cell_index` and `real`.
   [[nodiscard]] RawBuffer upload_indices(const std::vector<std::int64_t>& indices) const;
@@ -47,6 +50,8 @@ class Grid {
   bool doubles_;
   std::array<std::uint32_t, 4> box_;
   std::array<double, 5> fluid_;
+  std::array<std::uint32_t, 3> pairs_box_;
+  RawBuffer pairs_fluid_;
   std::vector<RawBuffer> populations_;
   Buffer<std::uint8_t> flags_;
 };

@@ -21,10 +21,10 @@ Halo::Halo(const Grid& grid, const Setup& setup, const Slab& slab, Ranks& ranks)
       compute_(grid.device().queue()),
       transfers_(grid.device().create_queue()) {
   const Device device = compute_.device();
-  const std::int64_t layer = cell_count(slab.size) / slab.size.at(slab.axis);
   for (const int side : {0, 1}) {
     const std::uint32_t leaving = directions_towards(setup.lattice, slab.axis, 2 * side - 1);
-    const std::size_t bytes = layer * std::popcount(leaving) * population_bytes(setup.precision);
+    const std::size_t bytes =
+        slab.layer() * std::popcount(leaving) * population_bytes(setup.precision);
     lanes_.push_back({
         .to = slab.neighbours.at(side),
         .from = slab.neighbours.at(1 - side),

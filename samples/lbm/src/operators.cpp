@@ -25,11 +25,12 @@ bool is_built_in(const std::string& name) {
 
 }  // namespace
 
-Operators::Operators(Device device, const Setup& setup, Ranks& ranks, bool wide_indices)
+Operators::Operators(Device device, const Setup& setup, Ranks& ranks, bool wide_indices, bool pairs)
     : device_(std::move(device)),
       setup_(setup),
       ranks_(ranks),
       wide_indices_(wide_indices),
+      pairs_(pairs),
       gpu_(ranks.from_root(device_.info().is_gpu())) {
   for (const Region& region : setup.regions) {
     const auto& first = *std::ranges::find(setup.regions, region.name, &Region::name);
@@ -57,6 +58,7 @@ Source Operators::source(const std::string& name) const {
       .define("Q", direction_count(setup_.lattice))
       .define("BITS", 8 * population_bytes(setup_.precision));
   if (wide_indices_) source.define("WIDE_INDEX");
+  if (pairs_) source.define("PAIRS");
   if (gpu_) source.define("GPU");
   return source;
 }

@@ -29,13 +29,12 @@ Slab::Slab(const Setup& setup, int rank, int rank_count)
 
   const std::int64_t first_layer = layers * rank / rank_count;
   const std::int64_t own_layers = layers * (rank + 1) / rank_count - first_layer;
-  const std::int64_t layer = cell_count(domain) / layers;
   size.at(axis) = own_layers + int{below} + int{above};
-  ghosts[0] = {0, below ? layer : 0};
-  owned = {ghosts[0].end(), own_layers * layer};
-  ghosts[1] = {owned.end(), above ? layer : 0};
+  ghosts[0] = {0, below ? layer() : 0};
+  owned = {ghosts[0].end(), own_layers * layer()};
+  ghosts[1] = {owned.end(), above ? layer() : 0};
   edges = {{{owned.first, ghosts[0].count}, {owned.end() - ghosts[1].count, ghosts[1].count}}};
-  offset = first_layer * layer - owned.first;
+  offset = first_layer * layer() - owned.first;
 }
 
 Point Slab::point(std::int64_t local) const {

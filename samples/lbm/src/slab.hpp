@@ -21,6 +21,8 @@ struct Slab {
   /// Throws `ErrorCode::invalid_argument` if there are more ranks than layers.
   Slab(const Setup& setup, int rank, int rank_count);
 
+  /// The cells in one layer.
+  [[nodiscard]] std::int64_t layer() const { return cell_count(size) / size.at(axis); }
   /// Where a local cell is in the domain.
   [[nodiscard]] Point point(std::int64_t local) const;
   /// The local index of a cell of the domain, if this rank owns it.

@@ -44,19 +44,29 @@ bool needs_wide_indices(const Setup& setup, int rank_count) {
   return false;
 }
 
+/// Pairs take one more launch a step. They move solid cells for nothing, and a cell that is left to
+/// a list moves its twin's bytes too, or beside a wall a whole cache line's.
+bool wants_pairs(const Device& device, const Setup& setup, const Geometry& geometry,
+                 const Options& options) {
+  if (setup.precision != Precision::f16 || options.cell_lists) return false;
+  if (options.pairs) return *options.pairs;
+  const auto cells = double(geometry.flags.size());
+  return !options.ranks->any(!device.info().is_gpu() || cells < 1 << 21 ||
+                             double(std::ranges::count(geometry.flags, 0)) < 0.99 * cells);
+}
+
 }  // namespace
 
 struct Solver::State {
-  State(const Device& device, Setup problem, const Options& options)
+  State(const Device& device, Setup problem, const Geometry& geometry, const Options& options)
       : setup(std::move(problem)),
         ranks(options.ranks),
         slab(setup, ranks->rank(), ranks->count()),
         operators(device, setup, *ranks,
-                  options.wide_indices || needs_wide_indices(setup, ranks->count())),
-        grid(operators, setup, slab),
+                  options.wide_indices || needs_wide_indices(setup, ranks->count()),
+                  wants_pairs(device, setup, geometry, options)),
+        grid(operators, setup, slab, geometry.flags),
         queue(device.queue()) {
-    const Geometry geometry(setup, slab);
-    grid.flags().write(geometry.flags);
     if (setup.solid) {
       const auto cells = geometry.select(slab.owned, solid_flag | near_solid_flag, near_solid_flag);
       drag = {"drag", {0, std::ssize(cells)}, {}, grid.upload_indices(cells)};
@@ -68,6 +78,7 @@ struct Solver::State {
 
   void prepare_steps(const Geometry& geometry) {
     operators.prepare("collide");
+    if (operators.pairs()) operators.prepare("collide_pairs");
     for (const ListedCells& list : geometry.listed) {
       if (ranks->any(!list.cells.empty())) operators.prepare(list.operator_name);
     }
@@ -152,7 +163,8 @@ Solver::Solver(const Device& device, Setup setup, const Options& options) {
   const MemoryNeed need(setup, options.ranks->count());
   need.check(device.info());
   try {
-    state_ = std::make_unique<State>(device, std::move(setup), options);
+    const Geometry geometry(setup, Slab(setup, options.ranks->rank(), options.ranks->count()));
+    state_ = std::make_unique<State>(device, std::move(setup), geometry, options);
   } catch (const Error& error) {
     if (error.code() != ErrorCode::out_of_memory) throw;
     need.fail(fmt::format("{} does not have that much free ({})", device.name(), error.what()));

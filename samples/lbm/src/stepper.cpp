@@ -37,19 +37,22 @@ Stepper::Stepper(const Grid& grid, const Setup& setup, const Slab& slab, const G
     : queue_(grid.device().queue()) {
   const Device device = queue_.device();
   std::vector<ListedCells> lists = geometry.listed;
-  if (options.cell_lists) {
-    lists.push_back({"collide", geometry.select(slab.owned, solid_flag | listed_flag, 0)});
+  const bool by_list = options.cell_lists || grid.pairs();
+  if (by_list) {
+    const int wanted = grid.pairs() ? unpaired_flag : 0;
+    lists.push_back(
+        {"collide", geometry.select(slab.owned, solid_flag | listed_flag | wanted, wanted)});
   }
   const std::int64_t low = slab.edges[0].end();
   const std::int64_t high = std::max(low, slab.edges[1].first);
-  const auto plans =
-      plan_sweeps(grid, {slab.edges[0], {low, high - low}, {high, slab.owned.end() - high}}, lists,
-                  !options.cell_lists);
+  const auto plans = plan_sweeps(
+      grid, {slab.edges[0], {low, high - low}, {high, slab.owned.end() - high}}, lists, !by_list);
 
   for (const Phase phase : {Phase::tick, Phase::tock}) {
     const auto record = [&](std::initializer_list<std::size_t> parts) {
       return device.record([&](const Queue& queue) {
         for (const std::size_t part : parts) {
+          if (part == 1 && grid.pairs()) grid.launch_pairs(queue, phase);
           for (const Sweep& sweep : plans[part]) grid.launch(queue, phase, sweep);
         }
       });

@@ -102,6 +102,23 @@ class DeviceBench {
     if (wants_cavity) measure_cavity(size, label, periodic);
   }
 
+  /// The two ways to store 16-bit cells, whichever is the default.
+  void compare_pairs(const std::string& name, const lbm::Case& flow,
+                     void (*check)(const lbm::Solver&, const lbm::Case&)) {
+    const std::string label =
+        fmt::format("pairs, {} half {}^3 {}", name, flow.setup.size[0], device_.info().selector);
+    if (!run_.wants(label)) return;
+    if (100 * std::uint64_t(lbm::cell_count(flow.setup.size)) > device_.info().memory) {
+      return Run::skip(label + " needs more memory");
+    }
+    lbm::Solver pairs(device_, flow.setup, {.pairs = true});
+    lbm::Solver singles(device_, flow.setup, {.pairs = false});
+    run_.compare({label, "MLUP/s", 0, 0, "single cells", Better::higher}, stepping(pairs),
+                 stepping(singles), rounds);
+    check(pairs, flow);
+    check(singles, flow);
+  }
+
  private:
   static constexpr int rounds = 7;
 
@@ -157,7 +174,14 @@ void run_all(Run& run) {
     if (!run.quick && info.is_gpu()) sizes.push_back(512);
     for (const std::int64_t size : sizes) {
       bench.measure(size, Precision::f32);
-      if (!run.quick) bench.measure(size, Precision::f16);
+      if (run.quick) continue;
+      bench.measure(size, Precision::f16);
+      if (size != sizes.front()) continue;
+      bench.compare_pairs("periodic", shear_wave(size, Precision::f16), check_wave);
+      bench.compare_pairs(
+          "cavity",
+          lbm::cavity({.size = size, .lattice = lbm::Lattice::d3q19, .precision = Precision::f16}),
+          check_cavity);
     }
   }
 }

@@ -4,6 +4,7 @@
 #include <kiln/lbm/ranks.hpp>
 #include <kiln/lbm/setup.hpp>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -17,6 +18,9 @@ struct Options {
   bool cell_lists = false;
   /// Uses 64-bit cell indices even if 32 bits would do.
   bool wide_indices = false;
+  /// Whether to store and advance cells two at a time; only in `Precision::f16`, and without
+  /// `cell_lists`. By default, on a GPU, if the grid is large and nearly all open fluid.
+  std::optional<bool> pairs;
 };
 
 /// A flow on a device, or one rank's slab of it.
