@@ -4,8 +4,11 @@ if(NOT TARGET kiln-python)
 endif()
 
 set(package PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+if(NOT KILN_SAMPLES)
+  set(selection "PYTEST_ADDOPTS=-k 'not algorithms'")
+endif()
 add_test(NAME python COMMAND ${Python_EXECUTABLE} -B -m pytest ${CMAKE_CURRENT_SOURCE_DIR})
-set_tests_properties(python PROPERTIES TIMEOUT 900 ENVIRONMENT ${package})
+set_tests_properties(python PROPERTIES TIMEOUT 900 ENVIRONMENT "${package};${selection}")
 
 if(TARGET kiln-fake-cuda)
   add_test(NAME python-fake-cuda
@@ -25,5 +28,6 @@ endif()
 if(TARGET kiln-cli AND TARGET kiln-spirv)
   add_test(NAME package-pip COMMAND ${PROJECT_SOURCE_DIR}/tests/sdk/package/pip
            ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR} ${Python_EXECUTABLE})
-  set_tests_properties(package-pip PROPERTIES TIMEOUT 1800 SKIP_RETURN_CODE 77 RESOURCE_LOCK install)
+  set_tests_properties(package-pip PROPERTIES TIMEOUT 1800 SKIP_RETURN_CODE 77 RESOURCE_LOCK install
+                       ENVIRONMENT "${selection}")
 endif()

@@ -8,10 +8,6 @@ import pytest
 
 import kiln
 
-needs_algorithms = pytest.mark.skipif(
-    kiln._native.algorithms is None, reason="the package was built without the algorithms"
-)
-
 KERNELS = """
 kernel void saxpy(float a, global const float* x, global float* y, uint n) {
   size_t i = get_global_id(0);

@@ -1,11 +1,10 @@
 """What the binding adds to the algorithms, which have their own tests."""
 
 import numpy as np
-from common import assert_same, needs_algorithms, refused
+from common import assert_same, refused
 
 import kiln
 
-pytestmark = needs_algorithms
 NUMBERS = np.random.default_rng(1).integers(-1000, 1000, 3000, "i4")
 
 

@@ -5,7 +5,6 @@ import shutil
 from pathlib import Path
 
 import pytest
-from common import needs_algorithms
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
 
@@ -30,7 +29,6 @@ def test_the_tour(run_example, device):
     assert "parameter 1 (float* x) was given a buffer of float64" in run_example("tour.py", device)
 
 
-@needs_algorithms
 def test_the_example_with_algorithms(run_example, device):
     assert run_example("with_algorithms.py", device) == ""
 
