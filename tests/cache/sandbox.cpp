@@ -121,12 +121,6 @@ std::string explanation_of(const Program& program) {
   return text;
 }
 
-std::size_t occurrences(std::string_view text, std::string_view part) {
-  std::size_t count = 0;
-  for (auto at = text.find(part); at != text.npos; at = text.find(part, at + 1)) ++count;
-  return count;
-}
-
 std::string sealed(std::string_view magic, std::uint64_t version, std::string_view body) {
   XXH128_canonical_t digest;
   XXH128_canonicalFromHash(&digest, XXH3_128bits(body.data(), body.size()));

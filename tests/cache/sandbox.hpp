@@ -71,7 +71,6 @@ std::size_t temporary_files();
 /// What the mock's compiler is given.
 std::string flattened(const Source& source);
 std::string explanation_of(const Program& program);
-std::size_t occurrences(std::string_view text, std::string_view part);
 
 /// A file's envelope around `body`, written as docs/cache.md says and without Kiln's code for it.
 std::string sealed(std::string_view magic, std::uint64_t version, std::string_view body);

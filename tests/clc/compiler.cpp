@@ -44,10 +44,4 @@ std::string build_error(const std::string& source, Flags flags) {
   return outcome.err;
 }
 
-std::size_t occurrences(std::string_view text, std::string_view part) {
-  std::size_t count = 0;
-  for (auto at = text.find(part); at != text.npos; at = text.find(part, at + part.size())) ++count;
-  return count;
-}
-
 }  // namespace kiln::test

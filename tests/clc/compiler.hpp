@@ -18,6 +18,4 @@ std::string ir_after(const std::string& pass, const std::string& source, Flags f
 /// The log of a build for PTX that must fail.
 std::string build_error(const std::string& source, Flags flags = {});
 
-std::size_t occurrences(std::string_view text, std::string_view part);
-
 }  // namespace kiln::test

@@ -129,6 +129,12 @@ void write_file(const fs::path& file, std::string_view bytes) {
   }
 }
 
+std::size_t occurrences(std::string_view text, std::string_view part) {
+  std::size_t count = 0;
+  for (auto at = text.find(part); at != text.npos; at = text.find(part, at + part.size())) ++count;
+  return count;
+}
+
 TempFolder::TempFolder() {
   std::string name = fs::temp_directory_path() / "kiln-test-XXXXXX";
   if (::mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot create " + name);

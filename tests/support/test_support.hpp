@@ -42,6 +42,7 @@ std::filesystem::path data_path(const std::filesystem::path& relative);
 std::filesystem::path build_path(const std::filesystem::path& relative);
 
 std::string read_file(const std::filesystem::path& file);
+std::size_t occurrences(std::string_view text, std::string_view part);
 /// Creates the folders above `file` too.
 void write_file(const std::filesystem::path& file, std::string_view bytes);
 
