@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <cstring>
+#include <future>
+#include <map>
 #include <random>
+#include <thread>
 
 namespace kiln::test::random_kernels {
 namespace {
@@ -133,12 +136,30 @@ std::string fault_of(const Recipe& recipe, const Device& device) {
 }
 
 Recipe shrink(Recipe recipe, const Device& device) {
-  for (unsigned part = 0, parts = recipe.parts(); part < parts; ++part) {
-    Recipe smaller = recipe;
-    smaller.omitted.insert(part);
-    if (generate({&smaller, 1}).size() < generate({&recipe, 1}).size() &&
-        !fault_of(smaller, device).empty()) {
-      recipe = smaller;
+  const auto size_of = [](const Recipe& one) { return generate({&one, 1}).size(); };
+  const auto fails = [&](const Recipe& one) { return !fault_of(one, device).empty(); };
+  const std::size_t cores = std::max(std::thread::hardware_concurrency(), 1U);
+  for (unsigned part = 0, parts = recipe.parts(); part < parts;) {
+    std::map<unsigned, std::future<bool>> trials;
+    for (; part < parts && trials.size() < cores; ++part) {
+      Recipe smaller = recipe;
+      smaller.omitted.insert(part);
+      if (size_of(smaller) < size_of(recipe)) {
+        trials[part] = std::async(std::launch::async, fails, smaller);
+      }
+    }
+    std::vector<unsigned> needless;
+    for (auto& [tried, still_fails] : trials) {
+      if (still_fails.get()) needless.push_back(tried);
+    }
+    if (needless.empty()) continue;
+    Recipe without_all = recipe;
+    without_all.omitted.insert(needless.begin(), needless.end());
+    if (needless.size() == 1 || fails(without_all)) {
+      recipe = without_all;
+    } else {
+      recipe.omitted.insert(needless.front());
+      part = needless.front() + 1;
     }
   }
   return recipe;
