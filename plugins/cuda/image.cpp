@@ -140,6 +140,8 @@ CUtexObject Image::texture(Sampler sampler) {
   const auto create = [&](CUtexObject* made) {
     CUDA_TEXTURE_DESC descriptor{};
     std::ranges::fill(descriptor.addressMode, address_mode(sampler.addressing()));
+    // The hardware reads a 1-D image as the top edge of a 2-D one, which is half in the border.
+    if (shape_ == ImageShape::image1d) descriptor.addressMode[1] = CU_TR_ADDRESS_MODE_CLAMP;
     descriptor.filterMode =
         sampler.filter() == Filter::linear ? CU_TR_FILTER_MODE_LINEAR : CU_TR_FILTER_MODE_POINT;
     if (sampler.normalized()) descriptor.flags |= CU_TRSF_NORMALIZED_COORDINATES;
