@@ -182,13 +182,16 @@ backend::Binary compile_with_driver(const Device& device, const backend::Snapsho
   backend::Binary binary;
   binary.log = with_users_lines(physical, built.log, source.text);
   binary.kernels = reflect(physical, built.program.get(), declared.kernels);
+  const std::string code =
+      binary.kernels.empty() ? "" : program_binary(built.program.get(), physical.id);
   // Before 2.0 all variables are constant, though some drivers count them.
   if (built.options.find("-cl-std=CL1.") == std::string::npos) {
     binary.variables = reflect_variables(physical, built.program.get(), declared.variables);
+    if (binary.variables.empty() && workaround::hides_variables(physical, code)) {
+      binary.variables = {{.bytes = 1}};
+    }
     binary.log += workaround::warn_of_variables(physical, declared);
   }
-  const std::string code =
-      binary.kernels.empty() ? "" : program_binary(built.program.get(), physical.id);
   workaround::check_tables(declared.log, code);
   binary.image = StoredBinary{built.options, code}.encode();
   return binary;

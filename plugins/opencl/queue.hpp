@@ -30,6 +30,8 @@ class Queue final : public backend::Queue {
   [[nodiscard]] bool write_blocks(const void* from, std::uint64_t bytes) const;
   [[nodiscard]] bool read_blocks(const void* to) const;
   void transfer_image(const backend::Transfer& transfer);
+  /// Copies between an image and a buffer, and waits.
+  void copy_through_host(const backend::Transfer& transfer);
 
   Device& device_;
   Unique<cl_command_queue> queue_;

@@ -1,5 +1,6 @@
 // `Queue::transfer`: boxes between images, buffers and the host.
 #include "buffer.hpp"
+#include "driver_faults/workarounds.hpp"
 #include "image.hpp"
 #include "queue.hpp"
 
@@ -20,6 +21,20 @@ std::size_t host_slice_pitch(const backend::Place& image, const backend::Place& 
 
 }  // namespace
 
+void Queue::copy_through_host(const backend::Transfer& transfer) {
+  const backend::Place& buffer = transfer.from.image == nullptr ? transfer.from : transfer.to;
+  std::vector<std::byte> bytes(buffer.slice_pitch * transfer.extent[2]);
+  backend::Transfer half = transfer;
+  backend::Place& host = half.from.image == nullptr ? half.from : half.to;
+  host = {.host = bytes.data(), .row_pitch = buffer.row_pitch, .slice_pitch = buffer.slice_pitch};
+  auto& memory = backend::from_handle<Buffer>(buffer.buffer);
+  // Such reads block: see `reads_must_block`.
+  if (transfer.from.image == nullptr) read(memory, buffer.offset, bytes.data(), bytes.size());
+  transfer_image(half);
+  if (transfer.to.image == nullptr) write(memory, buffer.offset, bytes.data(), bytes.size());
+  finish();
+}
+
 void Queue::transfer_image(const backend::Transfer& transfer) {
   const auto& [size, from, to, extent, texel_bytes] = transfer;
   cl_command_queue queue = queue_.get();
@@ -35,13 +50,15 @@ void Queue::transfer_image(const backend::Transfer& transfer) {
                                       nullptr, nullptr),
                "clEnqueueReadImage");
   } else if (from.image == nullptr) {
-    check(api.clEnqueueCopyBufferToImage(queue, memory_at(from), memory_at(to), from.offset,
-                                         to.origin, extent, 0, nullptr, nullptr),
-          "clEnqueueCopyBufferToImage");
+    const cl_int status = api.clEnqueueCopyBufferToImage(
+        queue, memory_at(from), memory_at(to), from.offset, to.origin, extent, 0, nullptr, nullptr);
+    if (workaround::refuses_box(device_.physical(), status)) return copy_through_host(transfer);
+    check(status, "clEnqueueCopyBufferToImage");
   } else if (to.image == nullptr) {
-    check(api.clEnqueueCopyImageToBuffer(queue, memory_at(from), memory_at(to), from.origin, extent,
-                                         to.offset, 0, nullptr, nullptr),
-          "clEnqueueCopyImageToBuffer");
+    const cl_int status = api.clEnqueueCopyImageToBuffer(
+        queue, memory_at(from), memory_at(to), from.origin, extent, to.offset, 0, nullptr, nullptr);
+    if (workaround::refuses_box(device_.physical(), status)) return copy_through_host(transfer);
+    check(status, "clEnqueueCopyImageToBuffer");
   } else {
     check(api.clEnqueueCopyImage(queue, memory_at(from), memory_at(to), from.origin, to.origin,
                                  extent, 0, nullptr, nullptr),
@@ -76,7 +93,9 @@ bool Queue::transfer(const backend::Transfer& transfer) {
         queue, memory_at(from), memory_at(to), from_origin.data(), to_origin.data(), extent,
         from.row_pitch, from.slice_pitch, to.row_pitch, to.slice_pitch, 0, nullptr, nullptr);
     // The specification's test for an overlap also refuses some boxes that only interleave.
-    if (status == CL_MEM_COPY_OVERLAP) return false;
+    if (status == CL_MEM_COPY_OVERLAP || workaround::refuses_box(device_.physical(), status)) {
+      return false;
+    }
     check(status, "clEnqueueCopyBufferRect");
   }
   return true;

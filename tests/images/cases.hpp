@@ -22,7 +22,10 @@ HostImage random_image(ImageShape shape, const ImageFormat& format, const Size3&
 
 Image upload(const Device& device, const HostImage& host, ImageAccess access);
 
-/// Its faults are in docs/drivers.md.
+// Their faults are in docs/drivers.md.
+inline bool is_nvidias_opencl(const Device& device) {
+  return device.info().backend == "opencl" && device.info().driver.starts_with("NVIDIA CUDA");
+}
 inline bool is_pocl(const Device& device) {
   return device.info().driver.starts_with("Portable Computing Language");
 }

@@ -65,6 +65,15 @@ std::vector<Coordinates> random_places(const HostImage& host, const Sampler& sam
   return places;
 }
 
+/// On a texel's very edge in a mirrored copy, NVIDIA's OpenCL takes the texel on the other side.
+void avoid_mirrored_edges(const Device& device, const HostImage& host, const Sampler& sampler,
+                          std::vector<Coordinates>& places) {
+  if (!is_nvidias_opencl(device) || sampler.addressing() != Addressing::mirrored_repeat) return;
+  for (Coordinates& at : places) {
+    for (unsigned axis = 0; axis < host.axes(); ++axis) at[axis] += 1.0F / 32 / host.size[axis];
+  }
+}
+
 Buffer<uint4> upload_places(const Device& device, const std::vector<Coordinates>& places,
                             Read how) {
   std::vector<uint4> bits;
@@ -121,7 +130,8 @@ template <class... Arguments>
 void check_form(const Device& device, const Kernel& kernel, const HostImage& host,
                 const Sampler& sampler, const Arguments&... arguments) {
   Random random(sampler.bits());
-  const auto places = random_places(host, sampler, Read::at_floats, random);
+  auto places = random_places(host, sampler, Read::at_floats, random);
+  avoid_mirrored_edges(device, host, sampler, places);
   const auto colours = device.zeros<uint4>(places.size());
   device.queue().launch(kernel, places.size(), arguments...,
                         upload_places(device, places, Read::at_floats).as<float4>(),
@@ -182,6 +192,7 @@ TEST_CASE("reads and queries match the reference, over shapes, formats and sampl
       const auto check = [&](const Sampler& sampler, Read how) {
         CAPTURE(how);
         std::vector<Coordinates> places = random_places(host, sampler, how, random);
+        avoid_mirrored_edges(device, host, sampler, places);
         if (is_pocl(device) && info(host.shape).is_array && how == Read::at_floats) {
           if (sampler.normalized()) return skip("PoCL scales a layer as it does coordinates");
           // It also rounds a layer's tie upwards, not to even.
@@ -229,7 +240,9 @@ TEST_CASE("every literal sampler reads as the reference does") {
   Random random(1);
   const HostImage host = random_image(ImageShape::image2d, {}, {8, 5, 1}, random);
   for_each_image_device([&](const Device& device) {
-    if (is_pocl(device)) return skip("PoCL crashes on a choice between literal samplers");
+    if (is_pocl(device) || is_nvidias_opencl(device)) {
+      return skip("the driver fails on a choice between many literal samplers");
+    }
     const Image image = upload(device, host, ImageAccess::read_only);
     const Kernel kernel = kernel_of(device, "literals.cl", "literals").value();
     for (const Sampler& sampler : every_sampler()) {

@@ -34,7 +34,7 @@ std::vector<std::string_view> faults_of(const Device& device) {
        {"abs_unsigned", "signed_zero", "float: convert_*long#_sat", "double: convert_*#_sat",
         "lgamma_r(", ": tanpi(", ": fract(", ": sign(", "double: smoothstep(", "2)(a, b)).x",
         "long: mad_sat(", "short_arithmetic", "build of table_of_triples",
-        "build of padded_constants"}},
+        "build of padded_constants", "union_padding", "a vector printed last"}},
   };
   for (const DriverFaults& row : known) {
     if (device.info().driver.starts_with(row.driver)) return row.checks;

@@ -1,4 +1,6 @@
 // What kernels tell the host: their output, and their traps.
+#include "driver_faults.hpp"
+
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -124,10 +126,15 @@ TEST_CASE("printf takes OpenCL's formats") {
   for_each_device([](const Device& device) {
     CHECK(output_of(device, R"(
       kernel void k(float x) {
-        printf("%d%% %s %5.2f %ld %#x|%v3hlg\n", -3, "text", x, -1L << 40, 255, (float3)(1, x, 3));
+        printf("%d%% %s %5.2f %ld %#x|", -3, "text", x, -1L << 40, 255);
+        printf("%v3hlg\n", (float3)(1, x, 3));
         printf("plain\n");
       })",
                     1, 2.5F) == "-3% text  2.50 -1099511627776 0xff|1,2.5,3\nplain\n");
+    const std::string mixed = output_of(
+        device, R"(kernel void k(float x) { printf("%d|%v2hlg\n", 7, (float2)(1, x)); })", 1, 2.5F);
+    check_unless_driver_fault(device,
+                              {{"a vector printed last", mixed == "7|1,2.5\n" ? "" : mixed}});
   });
 }
 
@@ -212,11 +219,11 @@ TEST_CASE("each work-item's line is printed whole, once") {
   }
   for_each_device([&](const Device& device) {
     CHECK(lines_in(output_of(device, R"(
-      kernel void k() {
+      kernel void k(int period) {
         const int item = get_global_id(0);
-        for (int round = 0; round < item % 3; ++round) printf("item %d round %d\n", item, round);
+        for (int round = 0; round < item % period; ++round) printf("item %d round %d\n", item, round);
       })",
-                             1000)) == expected);
+                             1000, 3)) == expected);
   });
 }
 

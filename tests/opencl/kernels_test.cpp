@@ -70,8 +70,8 @@ TEST_CASE("images and samplers behind typedefs are known for what they are") {
                               .build(Source::string(R"(
       typedef write_only image2d_t Target;
       typedef sampler_t Way;
-      kernel void k(image3d_t from, Way way, Target to) {
-        write_imagef(to, (int2)0, read_imagef(from, way, (float4)0));
+      kernel void k(image3d_t from, Way way, Target to, global float4* out) {
+        *out = read_imagef(from, way, (float4)0);
       })"))
                               .kernel(0);
     CHECK(kernel.parameters().at(0).type_name == "read_only image3d_t");

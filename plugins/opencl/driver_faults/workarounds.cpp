@@ -63,6 +63,12 @@ std::string warn_of_variables(const PhysicalDevice& device, const backend::Binar
          "launches; pass a buffer instead\n";
 }
 
+bool hides_variables(const PhysicalDevice& device, std::string_view ptx) {
+  return device.nvidia &&
+         (ptx.find("\n.global ") != ptx.npos || ptx.find("\t.global ") != ptx.npos ||
+          ptx.find(".visible .global ") != ptx.npos);
+}
+
 bool misreads(const PhysicalDevice& device, const Parameter& reported, const Parameter& declared) {
   return is_pocl(device) && reported.type_name != declared.type_name &&
          (declared.kind == ParameterKind::image || declared.kind == ParameterKind::sampler);

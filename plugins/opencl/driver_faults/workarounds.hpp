@@ -35,6 +35,10 @@ bool hides_images_from_1_2(const PhysicalDevice& device);
 /// nothing.
 std::string warn_of_variables(const PhysicalDevice& device, const backend::Binary& declared);
 
+/// NVIDIA 580 compiles program-scope variables as OpenCL C 3.0, but neither announces nor counts
+/// them. Tells from a program's PTX whether it may have some.
+bool hides_variables(const PhysicalDevice& device, std::string_view ptx);
+
 /// PoCL knows an image or a sampler only by the name of its type, and passes garbage for one that
 /// is behind a typedef.
 bool misreads(const PhysicalDevice& device, const Parameter& reported, const Parameter& declared);
@@ -59,6 +63,12 @@ void check_tables(std::string_view reflection_log, std::string_view ptx);
 
 /// PoCL 3.1 makes no image on a sub-buffer, and says only `CL_INVALID_MEM_OBJECT`. Throws for that.
 void check_image_on_view(cl_int status);
+
+/// NVIDIA 580 refuses to copy a valid box whose last row or slice, with its padding, would pass the
+/// end of a buffer, and one between a buffer and a 1-D array of images.
+inline bool refuses_box(const PhysicalDevice& device, cl_int status) {
+  return device.nvidia && status == CL_INVALID_VALUE;
+}
 
 /// NVIDIA 580 crashes on a `constant` argument that is a sub-buffer, so it gets a copy.
 inline bool copies_constant_views(const PhysicalDevice& device) { return device.nvidia; }
