@@ -16,7 +16,8 @@ namespace {
 using PollClock = std::chrono::steady_clock;
 
 /// A smaller transfer has too few parts to repay their threads, against a driver's own staging.
-constexpr std::uint64_t least_staged_by_default = 16 << 20;
+constexpr std::uint64_t least_staged_read = 16 << 20;
+constexpr std::uint64_t least_staged_write = 32 << 20;
 constexpr std::uint64_t least_part_bytes = 1 << 20;
 /// How long a queued transfer waits for earlier work: enough for the end of another transfer.
 constexpr std::chrono::microseconds staging_patience{500};
@@ -71,7 +72,8 @@ bool Staging::suits_large(const kiln_abi_transfer& transfer) const {
                                      side.host, bytes, &wanted)) {
     return wanted != 0;
   }
-  return device_.info().type == DeviceType::discrete_gpu && bytes >= least_staged_by_default;
+  return device_.info().type == DeviceType::discrete_gpu &&
+         bytes >= (backend::is_host(transfer.from) ? least_staged_write : least_staged_read);
 }
 
 bool Staging::pin() {
