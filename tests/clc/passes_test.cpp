@@ -86,6 +86,19 @@ TEST_CASE("batch-loops issues four loads at once, unless it cannot or may not lo
   CHECK(loads_after("batch-loops", "for (int i = 0; sum < n; i += step)") == 1);
 }
 
+TEST_CASE("start-loads-early brings a loop's loads together, but not across a store") {
+  const auto comes_before_product = [](const std::string& between) {
+    const std::string ir = ir_after("start-loads-early", R"(
+      kernel void k(global float* x, global float* y, int n) {
+        #pragma unroll 1
+        for (int i = 0; i < n; ++i) { const float p = x[i] * 3;)" +
+                                                             between + "y[i] -= p; } }");
+    return ir.rfind(" = load float") < ir.find(" = fmul");
+  };
+  CHECK(comes_before_product(""));
+  CHECK(!comes_before_product("x[i] = p;"));
+}
+
 TEST_CASE("batch-loops takes a large loop too, if its count is a multiple of four") {
   const auto products_in = [](const std::string& count) {
     return occurrences(ir_after("batch-loops", R"(

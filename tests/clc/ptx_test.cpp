@@ -202,6 +202,24 @@ TEST_CASE("PTX avoids the forms that its assembler gets wrong") {
     kernel void k(global char4* x, global uchar4* mask) { *x = shuffle2(x[0], x[1], *mask); })");
   CHECK(occurrences(shuffle, "bra") == 0);
   CHECK_CONTAINS(ptx("loop_that_starts_with_a_loop.cl"), "bar.warp.sync");
+  const std::string bytes = ptx_of(read_file(data_path("language/half/half_low_byte.cl")));
+  CHECK(occurrences(bytes, "{ .reg .b32 a; cvt.u32.u16 a, ") == 2);
+  CHECK(occurrences(bytes, "{a, b}; }") == occurrences(bytes, "st.global.v2.u8"));
+}
+
+TEST_CASE("of two loads that a branch chooses between, the one from local memory comes first") {
+  for (const std::string choice :
+       {"i == 0 ? x[9] : tile[i]", "i != 0 ? tile[i] : x[9]", "i == 0 ? tile[i] : x[9]"}) {
+    CAPTURE(choice);
+    const std::string ptx = ptx_of(
+        "kernel void k(global int* x, local int* tile) { const int i = get_local_id(0); x[i] = " +
+        choice + "; }");
+    // The assembler puts the side that the condition jumps to last.
+    const std::size_t target = ptx.find("$L__", ptx.find("@%p"));
+    const std::size_t last = ptx.find(ptx.substr(target, ptx.find(';', target) - target) + ':');
+    REQUIRE(last != std::string::npos);
+    CHECK(ptx.find("ld.global", last) < ptx.find("ld.shared", last));
+  }
 }
 
 TEST_CASE("an atomic has a fence on each side that its order names") {

@@ -6,9 +6,7 @@
 #include "passes/divergence.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/Transforms/Utils/Local.h>
 
 // No device promises to survive a barrier that only some work-items reach. So each barrier, and the
 // kernel's end, becomes a jump to one meeting place, which all do reach; from there they jump back.
@@ -44,16 +42,6 @@ std::vector<CallInst*> barriers_in_order(Function& kernel) {
     }
   }
   return barriers;
-}
-
-/// A value that is kept over a barrier now passes the meeting place, where it may not be defined.
-void keep_values_in_variables(Function& kernel) {
-  const DominatorTree dominators(kernel);
-  std::vector<Instruction*> kept = all_of_kind<Instruction>(kernel);
-  std::erase_if(kept, [&](Instruction* value) {
-    return all_of(value->uses(), [&](const Use& use) { return dominators.dominates(value, use); });
-  });
-  for (Instruction* value : kept) DemoteRegToStack(*value);
 }
 
 }  // namespace
@@ -153,7 +141,7 @@ void check_barriers(Frame& frame, BranchInst& start, const GroupSlot& slot) {
     frame.report(builder, builder.CreateAnd(reports, builder.CreateICmpEQ(stop, number)), site,
                  nullptr, {builder.getInt64(0), other_site, pair});
   }
-  keep_values_in_variables(kernel);
+  demote_undominated(kernel);
 }
 
 }  // namespace kiln::clc::checks

@@ -1,5 +1,8 @@
 #include "passes/calls.hpp"
 
+#include <llvm/IR/Dominators.h>
+#include <llvm/Transforms/Utils/Local.h>
+
 namespace kiln::clc {
 namespace {
 
@@ -65,6 +68,17 @@ llvm::CallInst* call_primitive(llvm::IRBuilder<>& builder, llvm::StringRef name,
   function.addFnAttr(late_primitive_attribute);
   function.setDoesNotThrow();
   return builder.CreateCall(callee, arguments);
+}
+
+std::vector<llvm::AllocaInst*> demote_undominated(llvm::Function& function) {
+  const llvm::DominatorTree dominators(function);
+  std::vector<llvm::AllocaInst*> variables;
+  for (llvm::Instruction* value : all_of_kind<llvm::Instruction>(function)) {
+    const auto is_reached = [&](const llvm::Use& use) { return dominators.dominates(value, use); };
+    if (!llvm::all_of(value->uses(), is_reached))
+      variables.push_back(llvm::DemoteRegToStack(*value));
+  }
+  return variables;
 }
 
 }  // namespace kiln::clc

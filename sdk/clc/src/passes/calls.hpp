@@ -62,6 +62,9 @@ llvm::Function* move_to_type(llvm::Function& function, llvm::FunctionType& type)
 llvm::CallInst* call_instead(llvm::CallInst& call, llvm::Function& function,
                              llvm::ArrayRef<llvm::Value*> arguments);
 
+/// Puts in variables the values that new jumps have parted from their uses, and returns those.
+std::vector<llvm::AllocaInst*> demote_undominated(llvm::Function& function);
+
 /// Marks a function that `call_primitive` declared.
 inline constexpr const char* late_primitive_attribute = "kiln-late";
 /// Calls a function that `link_late_primitives` will bring from a library, or a target lower.

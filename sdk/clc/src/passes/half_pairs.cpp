@@ -124,15 +124,20 @@ void pair_halves_in(llvm::Function& function) {
 
 /// Arithmetic takes a negated operand at no cost, if it is not spelt in bits.
 llvm::Value* as_operand(llvm::IRBuilder<>& builder, llvm::Value* word, llvm::Type* pair) {
-  namespace match = llvm::PatternMatch;
-  llvm::Value* plain = nullptr;
-  if (match::match(word, match::m_Xor(match::m_Value(plain), match::m_SpecificInt(signs)))) {
+  if (llvm::Value* plain = negated_pair(word)) {
     return builder.CreateFNeg(as_operand(builder, plain, pair));
   }
   return builder.CreateBitCast(word, pair);
 }
 
 }  // namespace
+
+llvm::Value* negated_pair(llvm::Value* word) {
+  namespace match = llvm::PatternMatch;
+  llvm::Value* plain = nullptr;
+  const auto negation = match::m_Xor(match::m_Value(plain), match::m_SpecificInt(signs));
+  return match::match(word, negation) ? plain : nullptr;
+}
 
 std::optional<PairOperation> as_pair_operation(const llvm::Instruction& instruction) {
   return find_form([&](const PairForm& form) {

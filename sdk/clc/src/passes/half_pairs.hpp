@@ -16,6 +16,8 @@ enum class PairOperation { add, subtract, multiply, fma, mad, min, max };
 std::optional<PairOperation> as_pair_operation(const llvm::Instruction& instruction);
 /// What the instruction does, if it is one of those calls.
 std::optional<PairOperation> called_pair_operation(const llvm::Instruction& instruction);
+/// The pair of which `word` is the negation, or null. Hardware negates an operand at no cost.
+llvm::Value* negated_pair(llvm::Value* word);
 /// Calls `__kiln_pair_NAME`.
 llvm::Value* call_on_pairs(llvm::IRBuilder<>& builder, PairOperation operation,
                            llvm::ArrayRef<llvm::Value*> words);

@@ -21,6 +21,8 @@ void keep_sums_in_registers(Program& program);
 
 /// Runs several iterations at a time of the loops over global memory that LLVM left rolled.
 void batch_loops(Program& program);
+/// In loops, moves a few loads from global memory up to the first that no store parts them from.
+void start_loads_early(Program& program);
 /// Takes one reciprocal of a float that divides several numbers. For NVIDIA's hardware only.
 void share_divisors(Program& program);
 

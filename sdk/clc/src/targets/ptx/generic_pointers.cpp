@@ -113,4 +113,18 @@ void remove_crossing_casts(Program& program) {
   }
 }
 
+// LLVM's PTX writer can take two casts of one generic pointer to different spaces for the same.
+void keep_casts_apart(Program& program) {
+  for (llvm::Function& function : program.module) {
+    for (auto* cast : all_of_kind<llvm::AddrSpaceCastInst>(function)) {
+      if (cast->getDestAddressSpace() != global_space) continue;
+      auto* type = llvm::FunctionType::get(cast->getDestTy(), cast->getSrcTy(), false);
+      llvm::InlineAsm* convert =
+          llvm::InlineAsm::get(type, "cvta.to.global.u64 $0, $1;", "=l,l", false);
+      replace_and_erase(*cast,
+                        *llvm::IRBuilder<>(cast).CreateCall(convert, cast->getPointerOperand()));
+    }
+  }
+}
+
 }  // namespace kiln::clc::ptx

@@ -26,6 +26,10 @@ void simplify_signatures(Program& program);
 void answer_space_tests(Program& program);
 /// Makes a null pointer to local memory convert to a null generic one.
 void keep_null_pointers(Program& program);
+/// Where a branch chooses between loads from local and from global memory, puts the local first.
+void order_choices(Program& program);
+/// Writes each cast from the generic space to the global one as assembly.
+void keep_casts_apart(Program& program);
 /// Replaces each cast from one named address space to another with null.
 void remove_crossing_casts(Program& program);
 /// Makes pointers to local memory 32 bits wide, unless the program keeps one in memory.

@@ -100,6 +100,15 @@ void widen_short_instructions(Program& program) {
         llvm::Regex(R"(\{ \.reg \.b16 tmp; mov\.b32 \{tmp, (%rs[0-9]+)\}, (%r[0-9]+); \})"),
         R"({ .reg .b32 tmp; shr.u32 tmp, \2, 16; cvt.u16.u32 \1, tmp; })");
   }
+  // Asked to store the low byte of a half, it converts the number to an integer.
+  if (text.find(".f16") != text.npos) {
+    const std::string store = R"((st[a-z.]*\.)";
+    const std::string place = R"([ub]8[[:space:]]+\[[^]]*\]), )";
+    rules.emplace_back(llvm::Regex(store + place + "(%rs[0-9]+);"),
+                       R"({ .reg .b32 a; cvt.u32.u16 a, \2; \1, a; })");
+    rules.emplace_back(llvm::Regex(store + "v2\\." + place + R"(\{(%rs[0-9]+), (%rs[0-9]+)\};)"),
+                       R"({ .reg .b32 a, b; cvt.u32.u16 a, \2; cvt.u32.u16 b, \3; \1, {a, b}; })");
+  }
   std::string widened;
   for (const llvm::StringRef line : llvm::split(llvm::StringRef(text).rtrim('\n'), '\n')) {
     std::string rewritten = line.str();
