@@ -29,7 +29,7 @@ void Program::place_constants(Device& device, const Variant& variant) {
   const auto data = backend::ConstantData::decode(variant.constants);
   if (data.bytes.empty()) return;
   const std::uint64_t bytes = backend::align_up(data.bytes.size(), 16);
-  constants_ = std::make_unique<Buffer>(context_, bytes, MemoryKind::device);
+  constants_ = std::make_unique<Buffer>(context_, bytes + data.spare_bytes, MemoryKind::device);
   std::string placed = data.placed_at(constants_->address());
   placed.resize(bytes);
   device.upload(*constants_, placed);

@@ -17,6 +17,10 @@ namespace {
 constexpr std::size_t kernels_per_program = 50;
 constexpr const char* usual_seeds =
     "1-50,1000001-1000003,2000001-2000006,4000001-4000002,4000132,7000001-7000002";
+/// Each meets a fault of NVIDIA 580, or of LLVM's PTX writer.
+constexpr const char* hard_for_gpus =
+    ",1750,10774,19659,2000318,2000328,2000410,4000041,4000280,4000418,7000276,7000428,7000439,"
+    "7000500";
 /// Checked kernels take longer to build. A seed's remainder chooses the fault to plant.
 constexpr const char* checked_seeds = "2,7,1000009,4000018";
 
@@ -84,7 +88,9 @@ TEST_CASE("a seed keeps its kernel, so that a fault can be named by it") {
 }
 
 TEST_CASE("random kernels give the host's results on every device") {
-  for (const std::vector<Recipe>& recipes : programs()) {
+  const bool has_gpu = std::ranges::any_of(devices(), &DeviceInfo::is_gpu, &Device::info);
+  const std::string seeds = usual_seeds + std::string(has_gpu ? hard_for_gpus : "");
+  for (const std::vector<Recipe>& recipes : programs(seeds.c_str())) {
     const Trial trial(recipes);
     for_each_device([&](const Device& device) {
       const std::string obstacle = why_not(recipes.front().features(), device);
@@ -133,6 +139,15 @@ TEST_CASE("a cast of a constant vector, which the optimiser leaves in this kerne
   const Outcome glsl =
       run_compiler(generate({&recipe, 1}), {"--output=glsl", "--feature=fp64", "--option=-w"});
   CHECK_MESSAGE(glsl.status == 0, glsl.err);
+}
+
+TEST_CASE("casts of one generic pointer to two spaces, which this kernel has, stay two") {
+  const Recipe recipe{4000041, {}};
+  const Outcome ptx = run_compiler(generate({&recipe, 1}),
+                                   {"--output=ptx", "--option=-w", "--option=-cl-std=CL3.0"});
+  REQUIRE_MESSAGE(ptx.status == 0, ptx.err);
+  CHECK(occurrences(ptx.out, "isspacep.global") == 3);
+  CHECK(occurrences(ptx.out, "cvta.to.global") == 3);
 }
 
 TEST_CASE("ptxas assembles the PTX of random kernels, with and without checks") {

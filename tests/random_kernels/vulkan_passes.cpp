@@ -47,6 +47,15 @@ const std::string big_struct =
 const std::string counted_loop = kernel("global int* x, int n", R"(
     #pragma unroll 1
     for (int k = 0; k < n; ++k) x[k] += i;)");
+const std::string large_array =
+    kernel("global int* x", "int page[4096]; page[x[0]] = i; x[i] = page[x[i]];");
+const std::string loop_first = kernel("global int* x, int rounds", R"(
+    int at = i;
+    for (int round = 0; round < rounds; ++round) {
+      while (x[at] > round) at = x[at + 1];
+      barrier(CLK_LOCAL_MEM_FENCE);
+      x[i] = at;
+    })");
 const std::string exact_fma = kernel("global float* x", "x[i] = fma(x[i], x[0], x[1]);");
 const std::string doubles =
     kernel("global double* x", "x[i] = fma(x[i], x[0], x[1]) / sqrt(x[2]);");
@@ -100,7 +109,7 @@ const std::vector<Translation> translations = {
      kernel("global int* x, global const int* y", "x[i] = y[i];"),
      {},
      {"readonly"}},
-    {"classify-accesses", {}, global_barrier, {"coherent buffer", "groupMemoryBarrier()"}, {}},
+    {"classify-accesses", {}, global_barrier, {"coherent buffer", "buffer_barrier();"}, {}},
     {"lower-memory",
      {"fp64"},
      kernel("global double2* x", "x[i] += x[i + 9];"),
@@ -207,6 +216,36 @@ const std::vector<Translation> translations = {
      kernel("global int* x", "x[i] = dot(as_uchar4(x[i]), as_char4(x[0]));"),
      {"dot_mixed("},
      {}},
+    {"restore-offsets",
+     {},
+     R"(kernel __attribute__((reqd_work_group_size(64, 1, 1))) void test(global int* x, local int* tile) {
+          const uint lane = (uint)get_local_id(0) % 16;
+          x[get_local_id(0)] = tile[lane + 48] * tile[lane + 112];
+        })",
+     {"local_words["},
+     {" | 48u", " | 112u"}},
+    {"move-large-arrays",
+     {"driver=nvidia", "channel"},
+     large_array,
+     {"launch.constants", "atomicCompSwap("},
+     {"private0["}},
+    {"move-large-arrays", {"channel"}, large_array, {"private0["}, {"launch.constants"}},
+    {"keep-nested-loops-apart", {"driver=nvidia"}, loop_first, {"subgroupBarrier()"}, {}},
+    {"keep-nested-loops-apart", {}, loop_first, {}, {"subgroupBarrier()"}},
+    {"expand-halves",
+     {"fp16", "driver=nvidia"},
+     "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n" +
+         kernel("global half2* x", "x[i] = fma(-x[i], x[0], x[1]);"),
+     {"-as_pair("},
+     {"0x80008000"}},
+    {"lower-builtins",
+     {"images"},
+     kernel("write_only image2d_t to", R"(
+        write_imagef(to, (int2)(i, 0), 0);
+        barrier(CLK_GLOBAL_MEM_FENCE);
+        write_imagef(to, (int2)(i ^ 1, 0), 1);)"),
+     {"groupMemoryBarrier()"},
+     {}},
     {"detect-cut-loops", {"driver=lavapipe"}, counted_loop, {"report_cut_loops("}, {}},
     {"detect-cut-loops", {"driver=lavapipe"}, quotient, {}, {"report_cut_loops("}},
     {"write-shaders",
@@ -231,6 +270,32 @@ TEST_CASE("each pass leaves the form that the device needs") {
   }
 }
 
+TEST_CASE("loops nest less deeply on NVIDIA, where work-items wait for each other") {
+  const auto deepest_loop = [](const std::string& end) {
+    std::string nest;
+    for (int level = 0; level < 10; ++level) nest += "while (atomic_dec(x + i) > 0) {";
+    for (int level = 0; level < 10; ++level) nest += "x[i + 1] *= 3; }";
+    const Outcome shader = translate(kernel("global int* x", nest + end), {"driver=nvidia"});
+    REQUIRE_MESSAGE(shader.status == 0, shader.err);
+    return shader.out.find(std::string(20, ' ') + "for (;;)") != std::string::npos;
+  };
+  CHECK(deepest_loop(""));
+  CHECK(!deepest_loop("barrier(CLK_GLOBAL_MEM_FENCE); x[i] = x[i ^ 1];"));
+}
+
+TEST_CASE("a short loop of arithmetic is unrolled further, unless its source says not to") {
+  const auto products = [](const std::string& pragma) {
+    const Outcome shader = translate(
+        kernel("global float* x, int n",
+               "float p = x[i];\n" + pragma + "\nfor (int k = 0; k < n; ++k) p *= 3; x[i] = p;"),
+        {});
+    REQUIRE_MESSAGE(shader.status == 0, shader.err);
+    return occurrences(shader.out, " * 3.0");
+  };
+  CHECK(products("") > 16);
+  CHECK(products("#pragma unroll 1") == 1);
+}
+
 TEST_CASE("a fence stays only where it orders something") {
   const auto count = [](const std::string& fence, const std::string& body) {
     const Outcome shader = translate(kernel("global int* x, volatile local int* s", body), {});
@@ -248,7 +313,7 @@ TEST_CASE("a fence stays only where it orders something") {
   CHECK(count(fence, "while (s[0] == 0) {}") == 1);
 
   const std::string wait_for_all = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);";
-  const std::string global_fence = "groupMemoryBarrier()";
+  const std::string global_fence = "buffer_barrier();";
   CHECK(count(global_fence, "x[i] = i;" + wait_for_all + "s[i] = i;" + wait_for_all) == 1);
   CHECK(count(global_fence, "s[i] = x[i + 1];" + wait + wait_for_all + "x[i] = 0;") == 1);
   CHECK(count(global_fence, "while (s[0] != 0) {" + wait_for_all + "x[i] += x[i ^ 1]; }") == 1);

@@ -119,7 +119,7 @@ Features follow_opencl_float_rules(Words& module, std::string_view driver, const
     Instructions modes;
     for (const std::uint32_t width : widths) {
       const std::string feature = std::string(rule.feature) + std::to_string(width);
-      if (!target.has(feature)) continue;
+      if (!target.has(feature) || workaround::is_slow_in_mode(driver, feature)) continue;
       used.insert(feature);
       modes.push_back({spv::OpExecutionMode, {entry, rule.mode, width}});
     }

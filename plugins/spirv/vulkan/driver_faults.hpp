@@ -26,6 +26,14 @@ inline constexpr std::uint32_t first_mesa_to_load_ahead = 25;
 /// marked `NoContraction`. Its drivers for AMD and Intel share that optimiser with lavapipe.
 constexpr bool drops_conversions(std::string_view driver) { return driver != nvidia_driver; }
 
+/// Float modes that NVIDIA 580 follows unasked, and is slow to be asked for. Asked to round to
+/// even, it also divides and takes roots exactly, which only doubles need. Asked to keep halves'
+/// zeros and NaNs, it spends an instruction on each negation.
+constexpr bool is_slow_in_mode(std::string_view driver, std::string_view feature) {
+  return driver == nvidia_driver &&
+         (feature == "round_even16" || feature == "round_even32" || feature == "specials16");
+}
+
 /// NVIDIA 580 gives `vkCmdCopyBuffer` to a copy engine, which is far slower than the memory.
 constexpr bool copies_by_kernel(std::string_view driver) { return driver == nvidia_driver; }
 

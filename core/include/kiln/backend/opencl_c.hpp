@@ -196,11 +196,14 @@ struct ConstantData {
   std::string bytes;
   /// Where `bytes` holds a pointer to other constant data, as a 64-bit offset from its start.
   std::vector<std::uint64_t> pointers;
+  /// Room that the kernels need after `bytes`, with no value. It is encoded only if there is some.
+  std::uint64_t spare_bytes = 0;
 
   [[nodiscard]] std::string encode() const {
     WireWriter out;
     out.bytes(bytes).number(pointers.size());
     for (const std::uint64_t position : pointers) out.number(position);
+    if (spare_bytes > 0) out.number(spare_bytes);
     return out.take();
   }
 
@@ -216,6 +219,7 @@ struct ConstantData {
       }
       data.pointers.push_back(position);
     }
+    if (!in.at_end()) data.spare_bytes = in.number(UINT32_MAX);
     return data;
   }
 

@@ -5,6 +5,7 @@
 #include "glsl.h"
 #include "halves.h"
 #include "images.h"
+#include "pool.h"
 #include "powers.h"
 #include "sigmoids.h"
 #include "trigonometry.h"

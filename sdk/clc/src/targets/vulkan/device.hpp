@@ -32,6 +32,8 @@ struct Device {
   unsigned sub_group_size;  ///< Zero without sub-groups.
   std::uint32_t push_constants;
   std::uint64_t local_memory;
+  /// The most bytes of private arrays that the driver is given for a work-item.
+  std::uint64_t private_memory;
 
   explicit Device(const Request& request)
       : fp16(request.features.has("fp16")),
@@ -47,7 +49,9 @@ struct Device {
         sub_group_size(request.features.number("subgroup_size", 0)),
         // The defaults are what Vulkan guarantees.
         push_constants(request.features.number("push_constants", 128)),
-        local_memory(request.features.number("local_memory", 16384)) {}
+        local_memory(request.features.number("local_memory", 16384)),
+        // NVIDIA 580 takes 14,400 bytes and fails at 16,000. It also needs room to spill registers.
+        private_memory(driver == Driver::nvidia ? 12 << 10 : UINT64_MAX) {}
 
   // What some drivers give beyond Vulkan's promises. Their faults are in driver_faults/.
 

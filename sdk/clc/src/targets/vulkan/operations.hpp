@@ -25,7 +25,7 @@ namespace kiln::clc::vulkan {
   X(double_sqrt) \
   /* Two halves in a word, and the dot products of four bytes. */ \
   X(pair_add) X(pair_subtract) X(pair_multiply) X(pair_fma) X(pair_min) X(pair_max) \
-  X(signed_dot) X(unsigned_dot) X(mixed_dot) \
+  X(pair_negate) X(signed_dot) X(unsigned_dot) X(mixed_dot) \
   /* The launch. The first six take an axis, and `pushed_argument` an offset in the argument block. */ \
   X(local_id) X(local_size) X(group_id) X(first_id) X(first_group) X(groups) X(dimensions) \
   X(constants_address) X(arguments_address) X(pushed_argument) \

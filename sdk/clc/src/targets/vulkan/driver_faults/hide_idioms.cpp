@@ -97,6 +97,40 @@ void hide_narrow_shift(Instruction& instruction) {
   }
 }
 
+/// It finds the swap of two bytes in 32-bit shifts too, and then leaves the result unwritten.
+void hide_byte_swap(Instruction& instruction) {
+  Instruction* up = nullptr;
+  const auto eight = m_SpecificInt(8);
+  if (instruction.getType()->isIntegerTy(32) &&
+      match(&instruction, m_c_Or(m_CombineAnd(m_Shl(m_Value(), eight), m_Instruction(up)),
+                                 m_LShr(m_Value(), eight)))) {
+    hide_result(*up);
+  }
+}
+
+/// It keeps a small array in registers if it knows the stride of the indices, and then loses words
+/// that it has joined with their neighbours.
+void hide_private_stride(Instruction& access) {
+  const std::optional<Place> place = place_of(access);
+  if (!place || place->storage != Place::Storage::private_array) return;
+  Use& position = access.getOperandUse(0);
+  if (isa<Constant>(position)) return;
+  Builder builder(&access);
+  position = builder.CreateAdd(position, opaque(builder, position->getType(), Zero::operand));
+}
+
+/// It is not asked to keep the zeros and NaNs of halves, so it may fold `x * 0` and `x + 0`.
+void hide_zero_halves(Instruction& instruction) {
+  const std::optional<Op> op = operation_of(instruction);
+  if (op < Op::pair_add || op > Op::pair_max) return;
+  for (Use& operand : value_operands(instruction)) {
+    const auto* pair = dyn_cast<ConstantInt>(operand);
+    if (pair == nullptr) continue;
+    const std::uint64_t bits = pair->getZExtValue();
+    if ((bits & 0x7fff) == 0 || (bits & 0x7fff0000) == 0) hide(operand);
+  }
+}
+
 bool is_idiom(const IntrinsicInst& call) {
   return isa<MinMaxIntrinsic, SaturatingInst>(call) ||
          is_contained({Intrinsic::abs, Intrinsic::bswap, Intrinsic::bitreverse, Intrinsic::fshl,
@@ -146,12 +180,15 @@ void hide_idioms(Program& program) {
   if (Device(program.request).driver != Driver::nvidia) return;
   for (Instruction* instruction : all(program.module)) {
     hide_narrow_access(*instruction);
+    hide_private_stride(*instruction);
     if (!instruction->getType()->isIntegerTy()) continue;
     hide_one_bit_factors(*instruction);
     hide_three_way_comparison(*instruction);
     hide_long_idioms(*instruction);
     hide_conversion_width(*instruction);
     hide_narrow_shift(*instruction);
+    hide_byte_swap(*instruction);
+    hide_zero_halves(*instruction);
   }
 }
 

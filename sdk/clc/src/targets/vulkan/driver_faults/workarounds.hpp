@@ -35,6 +35,12 @@ void hide_intrinsics(Program& program);
 /// On NVIDIA, hides the other idioms that it gets wrong.
 void hide_idioms(Program& program);
 
+/// On NVIDIA, makes one loop of a deep nest, in a kernel whose work-items wait for each other.
+void flatten_deep_loops(Program& program);
+
+/// On NVIDIA, keeps a loop with a barrier from being merged with a loop inside it.
+void keep_nested_loops_apart(Program& program);
+
 /// lavapipe 22.3 silently ignores conditions that nest over 80 deep, and built-ins add a few of
 /// their own.
 inline constexpr unsigned deepest_nesting = 64;

@@ -28,7 +28,7 @@ std::string declare_push_constants(const ArgumentLayout& layout) {
          arguments + "} launch;\n";
 }
 
-std::string declare_place(const Place& place, ArrayRef<std::uint64_t> private_words) {
+std::string declare_place(const Place& place) {
   const std::string name = name_of(place);
   const std::string element = element_of(place);
   const std::string size = std::to_string(place.unit * place.lanes);
@@ -51,12 +51,25 @@ std::string declare_place(const Place& place, ArrayRef<std::uint64_t> private_wo
     case Place::Storage::local_words:
       return "shared " + shared_array + "\n";
     case Place::Storage::private_array:
-      return element + " " + name + "[" + std::to_string(private_words[place.array]) + "];\n";
+      return "";
   }
   llvm_unreachable("every storage is handled");
 }
 
 }  // namespace
+
+std::vector<std::string> declare_private_arrays(const Function& kernel) {
+  const std::vector<std::uint64_t> words = private_arrays(kernel);
+  std::vector<std::string> lines(words.size());
+  for (const Instruction& instruction : instructions(kernel)) {
+    const std::optional<Place> place = place_of(instruction);
+    if (!place || place->storage != Place::Storage::private_array) continue;
+    lines[place->array] = element_of(*place) + " " + name_of(*place) + "[" +
+                          std::to_string(words[place->array]) + "];";
+  }
+  std::erase(lines, "");
+  return lines;
+}
 
 std::string declarations(const Program& program, const backend::KernelInfo& kernel) {
   const Function& function = program.function(kernel);
@@ -65,12 +78,10 @@ std::string declarations(const Program& program, const backend::KernelInfo& kern
     if (argument.onlyReadsMemory()) text += backend::glsl_read_only_line(argument.getArgNo());
   }
   if (has_mark(function, Mark::uses_channel)) text += backend::glsl_channel_line;
-  const std::vector<std::uint64_t> private_words = private_arrays(function);
   StringSet<> declared;
   for (const Instruction& instruction : instructions(function)) {
     const std::optional<Place> place = place_of(instruction);
-    if (place && declared.insert(name_of(*place)).second)
-      text += declare_place(*place, private_words);
+    if (place && declared.insert(name_of(*place)).second) text += declare_place(*place);
     const std::optional<ImageView> image = image_of(instruction);
     if (image && declared.insert(name_of(*image)).second) text += declare_image(*image);
   }

@@ -39,6 +39,11 @@ spirv_instruction(id = 169) uint64_t select_long(bool first, uint64_t a, uint64_
 spirv_instruction(id = 225) void memory_barrier(uint scope, uint semantics);  // OpMemoryBarrier
 void local_fence() { memory_barrier(2u, 0x108u); }
 
+//: buffer_barrier
+// `barrier()` that orders buffers too. GLSL's fence for those also covers images, which is slow.
+spirv_instruction(id = 224) void control_barrier(uint meeting, uint scope, uint semantics);  // OpControlBarrier
+void buffer_barrier() { control_barrier(2u, 2u, 0x148u); }
+
 //: local_bytes
 layout(constant_id = 3) const uint local_bytes = 16;
 

@@ -35,6 +35,11 @@ std::string spell_atomic(const Instruction& call, const char* function) {
          element_of(place) + "($1)))";
 }
 
+bool stores_to_images(const Function& kernel) {
+  return any_of(instructions(kernel),
+                [](const Instruction& step) { return operation_of(step) == Op::image_store; });
+}
+
 }  // namespace
 
 const char* glsl_type(const Type* type) {
@@ -170,6 +175,8 @@ std::string spell(Op op, const Instruction& call) {
       return "bits_of_pair(min_pair(as_pair($0), as_pair($1)))";
     case Op::pair_max:
       return "bits_of_pair(max_pair(as_pair($0), as_pair($1)))";
+    case Op::pair_negate:
+      return "bits_of_pair(-as_pair($0))";
     case Op::signed_dot:
       return "dot_signed($0, $1, 0)";
     case Op::unsigned_dot:
@@ -203,7 +210,8 @@ std::string spell(Op op, const Instruction& call) {
     case Op::barrier:
       return "barrier()";
     case Op::global_barrier:
-      return "groupMemoryBarrier(), barrier()";
+      return stores_to_images(*call.getFunction()) ? "groupMemoryBarrier(), barrier()"
+                                                   : "buffer_barrier()";
     case Op::fence:
       return "local_fence()";
     case Op::global_fence:

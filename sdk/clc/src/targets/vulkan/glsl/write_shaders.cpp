@@ -43,6 +43,7 @@ class BodyWriter {
                   "if (gl_SubgroupInvocationID >= "
                   "gl_WorkGroupSize.x * gl_WorkGroupSize.y * gl_WorkGroupSize.z) return;");
     }
+    for (const std::string& array : declare_private_arrays(kernel_)) text += line(1, array);
     for (const Instruction& instruction : instructions(kernel_)) {
       if (expressions_.has_variable(instruction) && outlives_block(instruction)) {
         text += line(1, expressions_.declaration(instruction) + ";");

@@ -131,12 +131,7 @@ void absorb_callees(Function& function) {
     }
   }
   removeUnreachableBlocks(function);
-  const DominatorTree dominators(function);
-  for (Instruction* value : all(function)) {
-    if (!all_of(value->uses(), [&](const Use& use) { return dominators.dominates(value, use); })) {
-      variables.push_back(DemoteRegToStack(*value));
-    }
-  }
+  append_range(variables, demote_undominated(function));
   if (variables.size() * jumps <= most_copies_at_jumps) return;
   for (AllocaInst* variable : variables) keep_as_variable(*variable);
 }

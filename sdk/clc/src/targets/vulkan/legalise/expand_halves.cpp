@@ -123,7 +123,13 @@ void expand_halves(Program& program) {
   for (CallInst* call : all<CallInst>(program.module)) {
     const std::optional<PairOperation> operation = called_pair_operation(*call);
     const std::optional<Op> packed = operation ? packed_form(*operation, device) : std::nullopt;
-    if (packed) replace_call(*call, *packed);
+    if (!packed) continue;
+    Builder builder(call);
+    for (Use& operand : call->args()) {
+      Value* plain = negated_pair(operand);
+      if (plain != nullptr) operand = emit(builder, Op::pair_negate, plain->getType(), plain);
+    }
+    replace_call(*call, *packed);
   }
 }
 

@@ -24,6 +24,17 @@ void absorb_calls(Program& program);
 /// Ends the work-item after a trap's report, which the optimiser has taken not to return.
 void return_after_traps(Program& program);
 
+/// Writes an index that is `x | constant` as a sum again.
+void restore_offsets(Program& program);
+
+/// Runs four times as many rounds at once of a short loop that touches no memory.
+void unroll_short_loops(Program& program);
+
+/// Moves to global memory the private arrays that the driver has no room for.
+void move_large_arrays(Program& program);
+/// The variable that then holds them. It has no initial value, and so takes no room in a binary.
+inline constexpr const char* pool_name = "__kiln_pool";
+
 /// Leaves no arithmetic on `half` but that of pairs, on devices that have it.
 void expand_halves(Program& program);
 

@@ -1,5 +1,6 @@
 #include "passes/constant_bytes.hpp"
 #include "passes/passes.hpp"
+#include "targets/vulkan/legalise/passes.hpp"
 #include "targets/vulkan/lower/passes.hpp"
 #include "targets/vulkan/memory.hpp"
 #include "targets/vulkan/operations.hpp"
@@ -31,6 +32,13 @@ class ConstantLayout {
       write_pointer(*address.value, offset + address.offset, variable);
     }
     return offset;
+  }
+
+  /// Places a variable that needs no value after all the others.
+  void place_last(const GlobalVariable& variable) {
+    data_.bytes.resize(alignTo(data_.bytes.size(), variable.getAlign().valueOrOne()));
+    offsets_[&variable] = data_.bytes.size();
+    data_.spare_bytes = layout_.getTypeAllocSize(variable.getValueType());
   }
 
   [[nodiscard]] std::string encode() const { return offsets_.empty() ? "" : data_.encode(); }
@@ -96,6 +104,24 @@ Value* address_in(Function& kernel, const GlobalVariable& variable, std::uint64_
                       layout.getPreferredAlign(&variable));
 }
 
+void give_addresses(Function& kernel, ConstantLayout& constants, const GlobalVariable* except) {
+  DenseMap<const GlobalVariable*, Value*> addresses;
+  for (Instruction* user : all(kernel)) {
+    for (Use& operand : user->operands()) {
+      auto* variable = dyn_cast<GlobalVariable>(operand);
+      if (variable == nullptr || variable == except || variable->getAddressSpace() == local_space) {
+        continue;
+      }
+      Value*& address = addresses[variable];
+      if (address == nullptr) address = rebuild_in(kernel, *variable);
+      if (address == nullptr) {
+        address = address_in(kernel, *variable, constants.offset_of(*variable));
+      }
+      operand = address;
+    }
+  }
+}
+
 }  // namespace
 
 void place_constants(Program& program) {
@@ -107,20 +133,11 @@ void place_constants(Program& program) {
     variable.setAlignment(std::max(variable.getAlign().valueOrOne(), Align(16)));
     info.offset = constants.offset_of(variable);
   }
-  for (Function& kernel : program.module) {
-    DenseMap<const GlobalVariable*, Value*> addresses;
-    for (Instruction* user : all(kernel)) {
-      for (Use& operand : user->operands()) {
-        auto* variable = dyn_cast<GlobalVariable>(operand);
-        if (variable == nullptr || variable->getAddressSpace() == local_space) continue;
-        Value*& address = addresses[variable];
-        if (address == nullptr) address = rebuild_in(kernel, *variable);
-        if (address == nullptr) {
-          address = address_in(kernel, *variable, constants.offset_of(*variable));
-        }
-        operand = address;
-      }
-    }
+  const GlobalVariable* pool = program.module.getNamedGlobal(pool_name);
+  for (Function& kernel : program.module) give_addresses(kernel, constants, pool);
+  if (pool != nullptr) {
+    constants.place_last(*pool);
+    for (Function& kernel : program.module) give_addresses(kernel, constants, nullptr);
   }
   program.binary.image = constants.encode();
 }
