@@ -475,7 +475,7 @@ typedef struct kiln_abi_plugin {
   kiln_abi_status (*queue_mark_in_batch)(kiln_abi_queue* queue, kiln_abi_event** event);
 
   /* Whether the core should pass a transfer of over 4 MiB at `memory`, which is not from
-   * `host_allocate`, through memory that is. Fallback: on a discrete GPU, from 16 MiB on. */
+   * `host_allocate`, through memory that is. Fallback: on a discrete GPU, for large ones. */
   kiln_abi_status (*host_wants_staging)(kiln_abi_device* device, const void* memory, uint64_t bytes,
                                         uint32_t* wanted);
   /* `kernel_code` for a binary that no device has loaded. Fallback: empty. */

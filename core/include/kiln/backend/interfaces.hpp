@@ -175,7 +175,7 @@ class Device : public Object {
   virtual void* allocate_host(std::uint64_t /*bytes*/) { return nullptr; }
   virtual void free_host(void* /*memory*/) {}
   /// Whether the core should pass a transfer of over 4 MiB of other memory through pinned memory,
-  /// on several threads. With no answer it does on a discrete GPU, from 16 MiB on.
+  /// on several threads. With no answer it does on a discrete GPU, for large ones.
   [[nodiscard]] virtual std::optional<bool> wants_staging(const void* /*memory*/,
                                                           std::uint64_t /*bytes*/) const {
     return {};
