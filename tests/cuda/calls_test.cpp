@@ -49,7 +49,7 @@ struct Mirrored {
 
 TEST_CASE("ordinary memory is staged, and what another library has pinned is not") {
   const Device device = fake_gpu();
-  std::vector<std::uint32_t> numbers(4 << 20);
+  std::vector<std::uint32_t> numbers(8 << 20);
   std::iota(numbers.begin(), numbers.end(), 0);
   const fake::HostCopies& copies = fake::host_copies() = {};
   const auto buffer = device.upload(numbers);

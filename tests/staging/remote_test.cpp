@@ -7,7 +7,7 @@
 namespace kiln::test {
 namespace {
 
-constexpr std::size_t large = 20 * mebibyte;
+constexpr std::size_t large = 32 * mebibyte;
 constexpr std::uint64_t for_ever = UINT64_MAX;
 
 /// A device that has just been opened, with a buffer.
@@ -64,6 +64,14 @@ TEST_CASE("a transfer that would gain nothing reaches the plugin whole") {
   const auto pinned = rig.device.allocate_host<std::uint8_t>(large + 5);
   rig.buffer.read_into(0, std::span(pinned).subspan(5));
   CHECK(rig.remote.transfers == 1);
+}
+
+TEST_CASE("a read is staged at a size at which a write is not") {
+  const Rig rig(RemoteKind::gpu, large - 1);
+  rig.buffer.write(rig.data);
+  CHECK(rig.remote.pinned_bytes == 0);
+  CHECK(same_bytes(rig.buffer.read(), rig.data));
+  CHECK(rig.remote.pinned_bytes == large - 1);
 }
 
 TEST_CASE("a failure to pin costs only speed, and only while it lasts") {
