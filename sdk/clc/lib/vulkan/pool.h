@@ -1,5 +1,5 @@
-// Places in the pool that holds large private arrays. A bit of its map stands for 32 work-items, and
-// a group takes an aligned run of bits in one word. `claim` is the first of those, and then the
+// Places in the pool that holds large private arrays. A bit of its map stands for 32 work-items,
+// and a group takes an aligned run of bits in one word. `claim` is the first of those, and then the
 // count of the work-items that have not ended.
 #pragma once
 
