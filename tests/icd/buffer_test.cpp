@@ -202,6 +202,15 @@ TEST_CASE("buffers and sub-buffers hold what a model on the host does") {
   for_each_device([](Session& s) { follow_model(s, {s.device}); });
 }
 
+TEST_CASE("a small buffer starts as zeros, even in memory that has been used") {
+  for_each_device([](Session& s) {
+    for (const std::size_t size : {1, 156, 4096}) {
+      CHECK(s.read<cl_uchar>(s.upload(Bytes(size, 7))) == Bytes(size, 7));
+      CHECK(s.read<cl_uchar>(buffer_with(s, 0, size)) == Bytes(size, 0));
+    }
+  });
+}
+
 TEST_CASE("buffers follow their commands from one device to another") {
   const std::vector two{devices()[0], devices()[1]};
   Session s(two);

@@ -8,6 +8,10 @@
 
 namespace kiln::icd {
 
+/// Programs count in buffers that they never set, as FFmpeg's `tonemap_opencl` does, since a GPU's
+/// fresh memory is zero. Clearing blocks, so larger ones are left as they are.
+constexpr std::size_t most_cleared_bytes = 4096;
+
 Mem::Mem(Context& context, MemDescription description)
     : context_(context), description_(std::move(description)), copies_(context.devices().size()) {
   if (copies_.size() == 1) allocate_on(0);
@@ -95,6 +99,8 @@ const Mem::Copy& Mem::allocate_on(std::size_t device) {
     copy.buffer = bytes;
   } else if (is_image()) {
     copy.image = native.create_image(image().shape, image().format, image().size);
+  } else if (size() <= most_cleared_bytes && description_.host == nullptr) {
+    copy.buffer = native.zeros<std::byte>(size());
   } else {
     copy.buffer = native.allocate_bytes(size());
   }
