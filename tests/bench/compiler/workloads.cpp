@@ -11,11 +11,11 @@ namespace kiln::bench::compiler {
 std::vector<Workload> workloads(const Sizes& size) {
   const int n = size.elements;
   const int side = size.matrix;
+  const int cells = size.cube * size.cube * size.cube;
   return {
       {"stream", n, Range(n).group(256), n},
       {"stream4", n, Range(n / 4).group(256), n},
-      {"stencil", size.cube, Range(size.cube, size.cube, size.cube).group(32, 4, 2),
-       size.cube * size.cube * size.cube},
+      {"stencil", size.cube, Range(size.cube, size.cube, size.cube).group(32, 4, 2), cells},
       {"reduction", 2 * n, Range(n / 64).group(256), n / 64 / 256},
       {"scan", n, Range(n / 4).group(256), n},
       {"histogram", 2 * n, Range(n / 64).group(256), n / 64},
@@ -30,6 +30,9 @@ std::vector<Workload> workloads(const Sizes& size) {
       {"volatile_scan", 256, Range(n / 4).group(256), n / 4},
       {"likelihood", 32, Range(size.items).group(256), size.items},
       {"row_products", side, Range(side, side / 16).group(32, 8), side * side / 16},
+      {"columns", size.cube, Range(size.cube, size.cube).group(32, 4), cells},
+      {"halo", size.cube, Range(size.cube, size.cube).group(32, 4), cells},
+      {"coordinates", size.cube, Range(cells).group(256), cells},
   };
 }
 
