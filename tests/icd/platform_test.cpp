@@ -33,6 +33,20 @@ TEST_CASE("every query of a device has an answer of the right size") {
   });
 }
 
+TEST_CASE("a device without PTX refuses to give a compute capability, and leaves 0") {
+  for_each_device([](Session& session) {
+    const bool has_ptx = text(clGetDeviceInfo, session.device, CL_DEVICE_EXTENSIONS)
+                             .find("cl_nv_device_attribute_query") != std::string::npos;
+    for (const cl_device_info name :
+         {CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV}) {
+      cl_uint number = 99;
+      CHECK(clGetDeviceInfo(session.device, name, sizeof number, &number, nullptr) ==
+            (has_ptx ? CL_SUCCESS : CL_INVALID_VALUE));
+      CHECK(number < (has_ptx ? 99 : 1));
+    }
+  });
+}
+
 TEST_CASE("a device's limits are Kiln's") {
   for (std::size_t index = 0; index < tested_selectors().size(); ++index) {
     cl_device_id device = devices()[index];

@@ -196,7 +196,14 @@ bool answer_of_place(const Device& device, cl_device_info name, const Answer& an
 }
 
 bool answer_as_nvidia(const Device& device, cl_device_info name, const Answer& answer) {
-  if (!device.is_cuda()) return false;
+  if (!device.is_cuda()) {
+    // Some programs ask any NVIDIA GPU, overlook the refusal, and write PTX unless they read 0.
+    if (name == CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV ||
+        name == CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV) {
+      answer.value<cl_uint>(0);
+    }
+    return false;
+  }
   // NVIDIA's own headers have these.
   constexpr cl_device_info copy_engines = 0x4007;
   constexpr cl_device_info pci_bus = 0x4008;
