@@ -8,10 +8,11 @@ from pathlib import Path
 from frame import Case, Host, Program, Skipped
 
 TESTS = "usr/bin/clblast_test_x*"
-# Routines whose tests in CLBlast 1.5.3 are at fault. They fail on Intel's OpenCL too.
+# Routines where CLBlast 1.5.3 or its test is at fault. They fail on Intel's OpenCL too.
 FAULTY_TESTS = {
     "iHAMAX": "it gives a 32-bit index the room of one half",
-    "HAXPYBATCHED": "its reference is NaN",
+    "HAXPYBATCHED": "it reads its halves of alpha as floats, past their buffer's end",
+    "HGEMMBATCHED": "it reads its halves of alpha as floats, past their buffer's end",
 }
 
 
