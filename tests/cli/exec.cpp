@@ -76,6 +76,16 @@ TEST_CASE("under exec, a loader finds Kiln and no other platform") {
   CHECK_CONTAINS(types.out, "CL_DEVICE_TYPE_GPU");
 }
 
+TEST_CASE("under exec, a program opens the chosen device once") {
+  if (!device_on("spirv")) return;
+  const std::filesystem::path program = build_path("bin/overrun-example");
+  if (!exists(program)) return skip("overrun-example is not built");
+  const std::string log =
+      kiln_exec({"--device", "spirv", "--check", "env", "KILN_LOG=info", program.string()}).err;
+  CHECK_CONTAINS(log, "opened spirv");
+  CHECK(log.find("opened spirv") == log.rfind("opened spirv"));
+}
+
 TEST_CASE("under exec --check, a fault is printed though the program ignores every error") {
   if (!device_on("spirv")) return;
   const std::filesystem::path program = build_path("bin/overrun-example");

@@ -14,6 +14,8 @@ namespace {
 struct Offer {
   std::vector<Device*> devices;
   std::string reason;
+  /// Those that were opened to learn what a selector names. Opening a GPU again would be slow.
+  std::vector<kiln::Device> opened;
 };
 
 bool is_offered_backend(std::string_view name) { return name != "opencl"; }
@@ -44,13 +46,13 @@ std::vector<DeviceInfo> distinct_devices(std::string_view kind) {
   throw Error(ErrorCode::unavailable, "no device was found" + reasons);
 }
 
-DeviceInfo selected_device(std::string_view selector) {
+DeviceInfo selected_device(std::string_view selector, Offer& offer) {
   if (selector == "gpu" || selector == "cpu") return distinct_devices(selector).front();
   if (!is_offered_backend(selector.substr(0, selector.find(':')))) {
     throw Error(ErrorCode::unavailable,
                 fmt::format("'{}' is on another OpenCL platform; choose cuda or spirv", selector));
   }
-  DeviceInfo info = open_device(selector).info();
+  DeviceInfo info = offer.opened.emplace_back(open_device(selector)).info();
   if (!info.accepts(language::opencl_c)) {
     throw Error(ErrorCode::unavailable, info.selector + " cannot run OpenCL C");
   }
@@ -58,11 +60,11 @@ DeviceInfo selected_device(std::string_view selector) {
 }
 
 /// Here `KILN_DEVICE` may list several selectors.
-std::vector<DeviceInfo> choose_devices() {
+std::vector<DeviceInfo> choose_devices(Offer& offer) {
   const char* listed = ::secure_getenv("KILN_DEVICE");
   std::vector<DeviceInfo> chosen;
   for (const std::string& selector : backend::split(listed != nullptr ? listed : "", ',')) {
-    chosen.push_back(selected_device(selector));
+    chosen.push_back(selected_device(selector, offer));
   }
   return chosen.empty() ? distinct_devices({}) : chosen;
 }
@@ -71,7 +73,7 @@ Offer make_offer() {
   Offer offer;
   try {
     const bool as_gpu = backend::read_setting("KILN_ICD_AS_GPU", backend::parse_switch, false);
-    for (const DeviceInfo& info : choose_devices()) {
+    for (const DeviceInfo& info : choose_devices(offer)) {
       const Ref<Device> device = make<Device>(info, as_gpu);
       device->retain();
       offer.devices.push_back(device.get());
