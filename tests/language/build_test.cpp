@@ -52,6 +52,23 @@ TEST_CASE("a denormal constant is zero when the options say that denormals are")
   });
 }
 
+TEST_CASE("denormal halves are kept when the options flush floats") {
+  for_each_translated([](const Device& device) {
+    const Source source = Source::string(R"(
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+kernel void k(global ushort8* bits) {
+  const half8 h = as_half8(*bits);
+  *bits = as_ushort8((half8)(h.s01 + h.s23, h.s01 * h.s45, h.s0 - h.s1, fma(h.s0, h.s4, h.s1),
+                             fmax(h.s0, h.s1), h.s0 > h.s1 ? h.s4 : h.s6));
+})")
+                              .option("-cl-denorms-are-zero");
+    constexpr std::uint16_t two = 0x4000;
+    const auto bits = device.upload(std::vector<std::uint16_t>{64, 3, 1, 2, two, two, 0, 0});
+    device.queue().launch(device.build(source).kernel("k"), 1, bits.as<std::byte>());
+    CHECK(bits.read() == std::vector<std::uint16_t>{65, 5, 128, 6, 61, 131, 64, two});
+  });
+}
+
 TEST_CASE("pipes, device-side enqueue and shared virtual memory are errors that say so") {
   for_each_device([](const Device& device) {
     for (const std::string option : {"-cl-std=CL2.0", "-cl-std=CL3.0"}) {

@@ -2,8 +2,10 @@
 #include "passes/constant_bytes.hpp"
 #include "targets/ptx/passes.hpp"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Support/Regex.h>
 
 // What LLVM 19's PTX writer gets wrong is put in a form that it gets right.
 namespace kiln::clc::ptx {
@@ -117,6 +119,20 @@ void flatten_variables(Program& program) {
     variable.replaceAllUsesWith(flat);
     variable.eraseFromParent();
   }
+}
+
+// Told to flush denormal floats, it flushes halves too.
+void keep_denormal_halves(Program& program) {
+  if (!program.request.has_option("-cl-denorms-are-zero")) return;
+  const llvm::Regex flush(R"(\.ftz(\.f16(x2)?[[:space:]]))");
+  std::string text;
+  bool is_users = false;
+  for (const llvm::StringRef line :
+       llvm::split(llvm::StringRef(program.binary.image).rtrim('\n'), '\n')) {
+    if (line.ends_with(" inline asm")) is_users = line.contains("begin");
+    text += (is_users ? line.str() : flush.sub(R"(\1)", line)) + '\n';
+  }
+  program.binary.image = std::move(text);
 }
 
 }  // namespace kiln::clc::ptx

@@ -57,6 +57,8 @@ void flatten_variables(Program& program);
 /// Stores long vectors of bytes as vectors of words, which the back end keeps whole.
 void pack_byte_stores(Program& program);
 void write_ptx(Program& program);
+/// Takes `.ftz` off arithmetic on halves, in the text that `write_ptx` leaves.
+void keep_denormal_halves(Program& program);
 /// Does some 16-bit instructions in 32 bits, in the text that `write_ptx` leaves.
 void widen_short_instructions(Program& program);
 

@@ -91,6 +91,7 @@ Target ptx_target(const Request& request) {
                  {"pack-byte-stores", ptx::pack_byte_stores},
                  {"simplify-signatures", ptx::simplify_signatures},
                  {"write-ptx", ptx::write_ptx},
+                 {"keep-denormal-halves", ptx::keep_denormal_halves},
                  {"widen-short-instructions", ptx::widen_short_instructions}},
   };
   target.extensions.insert(target.extensions.end(), {"cl_khr_fp64", "cl_khr_int64_base_atomics",
