@@ -211,6 +211,16 @@ TEST_CASE("a small buffer starts as zeros, even in memory that has been used") {
   });
 }
 
+TEST_CASE("a sub-buffer may start at any multiple of 128 bytes") {
+  for_each_device([](Session& s) {
+    const auto whole = s.upload(std::vector(64, 5));
+    launch_on(s.queue, s.kernel(increment_source), part_of(whole, 128, 128), 32);
+    std::vector expected(32, 5);
+    expected.resize(64, 6);
+    CHECK(s.read<int>(whole) == expected);
+  });
+}
+
 TEST_CASE("buffers follow their commands from one device to another") {
   const std::vector two{devices()[0], devices()[1]};
   Session s(two);

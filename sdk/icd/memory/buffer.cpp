@@ -43,7 +43,7 @@ cl_mem create_sub_buffer(cl_mem handle, cl_mem_flags flags, cl_buffer_create_typ
   parent.require_holds(origin, size);
   std::size_t alignment = SIZE_MAX;
   for (const Device* device : parent.context().devices()) {
-    alignment = std::min(alignment, device->alignment());
+    alignment = std::min(alignment, device->sub_buffer_alignment());
   }
   if (origin % alignment != 0) {
     fail(CL_MISALIGNED_SUB_BUFFER_OFFSET,

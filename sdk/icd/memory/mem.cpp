@@ -66,10 +66,10 @@ Mem& Mem::image_for(cl_mem handle, const Queue& queue) {
 
 void Mem::require_suits(const Device& device) const {
   if (context_->devices().size() == 1) return;  // Its creation checked that.
-  if (offset_ % device.alignment() != 0) {
+  if (offset_ % device.sub_buffer_alignment() != 0) {
     fail(CL_MISALIGNED_SUB_BUFFER_OFFSET,
          "the sub-buffer starts at byte {}, and '{}' needs a multiple of {}", offset_,
-         device.info().name, device.alignment());
+         device.info().name, device.sub_buffer_alignment());
   }
   if (is_image()) image().require_suits(device);
 }

@@ -59,9 +59,12 @@ Size3 Device::largest_image(ImageShape shape) const {
 }
 
 std::size_t Device::alignment() const {
-  return std::max<std::size_t>(
-      {sizeof(cl_long16), info_.view_alignment,
-       native().image_support(ImageShape::image1d_buffer).buffer_alignment});
+  return std::max(sub_buffer_alignment(),
+                  native().image_support(ImageShape::image1d_buffer).buffer_alignment);
+}
+
+std::size_t Device::sub_buffer_alignment() const {
+  return std::max<std::size_t>(sizeof(cl_long16), info_.view_alignment);
 }
 
 Names Device::extensions() const {

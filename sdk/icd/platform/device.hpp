@@ -26,6 +26,9 @@ class Device final : public Handled<Device, cl_device_id, Kind::device> {
   [[nodiscard]] Size3 largest_image(ImageShape shape) const;
   /// `CL_DEVICE_MEM_BASE_ADDR_ALIGN`, in bytes.
   [[nodiscard]] std::size_t alignment() const;
+  /// Where a sub-buffer may start. Only an image on it may need `alignment()`, and programs that
+  /// were written for NVIDIA's driver do not keep to that.
+  [[nodiscard]] std::size_t sub_buffer_alignment() const;
   /// The extensions, and the features of OpenCL C. They agree with the compiler's macros.
   [[nodiscard]] Names extensions() const;
   [[nodiscard]] Names features() const;
