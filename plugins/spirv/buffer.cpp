@@ -10,6 +10,16 @@ namespace {
 // The plugin ABI asks for this, and a mapping is sure of only 64.
 constexpr std::uint64_t pinned_alignment = 128;
 
+// NVIDIA 580 gives large pages only to memory that is dedicated to a buffer. With small ones, reads
+// that are scattered over more than 8 MiB run at half speed.
+constexpr std::uint64_t large_page = 2 << 20;
+
+/// At most half of the allocations that the driver allows go to dedicated buffers.
+std::uint64_t least_dedicated(const PhysicalDevice& device) {
+  const std::uint32_t allowed = device.properties.limits.maxMemoryAllocationCount;
+  return std::max(2 * large_page, device.info.memory / (allowed / 2));
+}
+
 }  // namespace
 
 Buffer::Buffer(Context& context, std::uint64_t bytes, MemoryKind kind) : bytes_(bytes) {
@@ -25,11 +35,14 @@ Buffer::Buffer(Context& context, std::uint64_t bytes, MemoryKind kind) : bytes_(
         fmt::format("cannot allocate {} bytes: one Vulkan buffer holds {} here; use several", bytes,
                     most));
   }
+  const std::uint64_t in_pages = backend::align_up(bytes, large_page);
+  const bool dedicated = kind == MemoryKind::device && bytes >= least_dedicated(device) &&
+                         in_pages <= std::min(most, device.max_memory_object);
   const std::array families{device.queue_family, device.transfer_family.value_or(0)};
   const VkBufferCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
       .flags = in_pieces ? VkBufferCreateFlags{VK_BUFFER_CREATE_SPARSE_BINDING_BIT} : 0,
-      .size = bytes,
+      .size = dedicated ? in_pages : bytes,
       .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
                VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
                VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT |
@@ -44,7 +57,8 @@ Buffer::Buffer(Context& context, std::uint64_t bytes, MemoryKind kind) : bytes_(
   if (in_pieces) {
     bind_in_pieces(context, wanted);
   } else {
-    const auto& memory = memory_.emplace_back(context.allocator(kind), wanted);
+    const auto& memory = memory_.emplace_back(context.allocator(kind), wanted,
+                                              dedicated ? handle() : VK_NULL_HANDLE);
     check(api.vkBindBufferMemory(api.device, handle(), memory.memory(), memory.offset()),
           "vkBindBufferMemory");
   }

@@ -43,7 +43,7 @@ void with_the_command_once(const std::function<void(const Device&)>& body) {
 
 }  // namespace
 
-TEST_CASE("buffers that share blocks of memory never overlap") {
+TEST_CASE("buffers never overlap, whether they share blocks of memory or have their own") {
   for_each_vulkan_device([](const Device& device) {
     device.set_pool_limit(0);
     std::mt19937 random(1);
@@ -51,7 +51,8 @@ TEST_CASE("buffers that share blocks of memory never overlap") {
     for (std::uint32_t step = 1; step <= 600; ++step) {
       auto& [buffer, value] = live[random() % live.size()];
       REQUIRE(buffer.read() == Numbers(buffer.size(), value));
-      buffer = device.allocate<std::uint32_t>(1 + random() % (1U << random() % 19));
+      const std::size_t least = step % 30 == 0 ? (1 << 20) - 1000 : 1;  // From just under 4 MiB.
+      buffer = device.allocate<std::uint32_t>(least + random() % (1U << random() % 19));
       buffer.fill(value = step);
     }
     device.set_pool_limit(device.info().memory / 8);

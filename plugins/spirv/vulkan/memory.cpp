@@ -51,10 +51,19 @@ void FreeRanges::remove(std::uint64_t offset, std::uint64_t bytes) {
   by_size_.erase({bytes, offset});
 }
 
-Allocator::Allocation::Allocation(Allocator& owner, const VkMemoryRequirements& wanted)
+Allocator::Allocation::Allocation(Allocator& owner, const VkMemoryRequirements& wanted,
+                                  VkBuffer only_for)
     : owner_(owner),
       bytes_(backend::align_up(wanted.size, std::max(wanted.alignment, least_alignment))) {
   const std::scoped_lock lock(owner.mutex_);
+  if (only_for != VK_NULL_HANDLE) {
+    bytes_ = wanted.size;
+    const std::uint32_t type = owner.choose_type(wanted.memoryTypeBits);
+    block_ = owner.blocks_.insert(
+        owner.blocks_.end(), *owner.allocate_block(bytes_, type, /*may_fail=*/false, only_for));
+    block_->free.take(bytes_);
+    return;
+  }
   for (block_ = owner.blocks_.begin();; ++block_) {
     if (block_ == owner.blocks_.end()) {
       owner.add_block(bytes_, wanted.memoryTypeBits);
@@ -65,12 +74,13 @@ Allocator::Allocation::Allocation(Allocator& owner, const VkMemoryRequirements& 
       break;
     }
   }
-  if (bytes_ <= largest_shared_allocation) owner.shared_bytes_ += bytes_;
+  shares_ = bytes_ <= largest_shared_allocation;
+  if (shares_) owner.shared_bytes_ += bytes_;
 }
 
 Allocator::Allocation::~Allocation() {
   const std::scoped_lock lock(owner_.mutex_);
-  if (bytes_ <= largest_shared_allocation) owner_.shared_bytes_ -= bytes_;
+  if (shares_) owner_.shared_bytes_ -= bytes_;
   if (block_->free.give_back(offset_, bytes_) != block_->bytes) return;
   // A lone small block stays, so that a short-lived buffer does not go to the driver each time.
   if (owner_.blocks_.size() > 1 || block_->bytes > smallest_block) owner_.blocks_.erase(block_);
@@ -93,8 +103,11 @@ std::uint32_t Allocator::choose_type(std::uint32_t allowed_types) const {
 }
 
 std::optional<Allocator::Block> Allocator::allocate_block(std::uint64_t bytes, std::uint32_t type,
-                                                          bool may_fail) const {
+                                                          bool may_fail, VkBuffer only_for) const {
+  const VkMemoryDedicatedAllocateInfo dedicated{
+      .sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO, .buffer = only_for};
   const VkMemoryAllocateFlagsInfo flags{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                        .pNext = only_for != VK_NULL_HANDLE ? &dedicated : nullptr,
                                         .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
   const VkMemoryAllocateInfo info{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags, bytes, type};
   if (bytes > memory_.memoryHeaps[memory_.memoryTypes[type].heapIndex].size && !may_fail) {

@@ -48,7 +48,9 @@ class Allocator {
   /// A part of a block, given back on destruction.
   class Allocation {
    public:
-    Allocation(Allocator& owner, const VkMemoryRequirements& wanted);
+    /// With `only_for`, it is a whole block that is dedicated to that buffer.
+    Allocation(Allocator& owner, const VkMemoryRequirements& wanted,
+               VkBuffer only_for = VK_NULL_HANDLE);
     Allocation(const Allocation&) = delete;
     Allocation& operator=(const Allocation&) = delete;
     ~Allocation();
@@ -65,6 +67,7 @@ class Allocator {
     std::list<Block>::iterator block_;
     std::uint64_t offset_ = 0;
     std::uint64_t bytes_;
+    bool shares_ = false;
   };
 
   Allocator(const Api& api, const VkPhysicalDeviceMemoryProperties& memory, MemoryKind kind)
@@ -73,7 +76,8 @@ class Allocator {
  private:
   [[nodiscard]] std::uint32_t choose_type(std::uint32_t allowed_types) const;
   [[nodiscard]] std::optional<Block> allocate_block(std::uint64_t bytes, std::uint32_t type,
-                                                    bool may_fail) const;
+                                                    bool may_fail,
+                                                    VkBuffer only_for = VK_NULL_HANDLE) const;
   void add_block(std::uint64_t least_bytes, std::uint32_t allowed_types);
 
   const Api& api_;
