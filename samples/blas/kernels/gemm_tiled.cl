@@ -96,12 +96,12 @@ typedef struct {
   pack b[PACKS_N];
 } Fragments;
 
-// Local memory to registers.
+// Local memory to registers. The constants come last, so that all loads share one address.
 INLINE void read_fragments(Fragments* to, local const Tiles* tiles, int k) {
 #pragma unroll
-  for (int p = 0; p < PACKS_M; ++p) to->a[p] = tiles->a[k * A_LINE + item_m() + p * ITEMS_M];
+  for (int p = 0; p < PACKS_M; ++p) to->a[p] = (tiles->a + item_m())[k * A_LINE + p * ITEMS_M];
 #pragma unroll
-  for (int p = 0; p < PACKS_N; ++p) to->b[p] = tiles->b[k * B_LINE + item_n() + p * ITEMS_N];
+  for (int p = 0; p < PACKS_N; ++p) to->b[p] = (tiles->b + item_n())[k * B_LINE + p * ITEMS_N];
 }
 
 // Snakes up and down the columns, so that each product shares an operand with the one before, and
@@ -136,8 +136,6 @@ INLINE void accumulate(Sums sums, global const number* a, Place a_at, global con
   stash(A_SIDE, tiles[0].a, a_fetched);
   stash(B_SIDE, tiles[0].b, b_fetched);
   barrier(CLK_LOCAL_MEM_FENCE);
-  fetch(A_SIDE, a_fetched, &a_reader, depth <= 2 * TILE_K);
-  fetch(B_SIDE, b_fetched, &b_reader, depth <= 2 * TILE_K);
   read_fragments(&fragments[0], &tiles[0], 0);
   // Without this, LLVM merges the loads above with their twins in the loop, just before their use.
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -145,6 +143,8 @@ INLINE void accumulate(Sums sums, global const number* a, Place a_at, global con
   int left = depth;
 #pragma unroll 1
   do {
+    fetch(A_SIDE, a_fetched, &a_reader, left <= 2 * TILE_K);
+    fetch(B_SIDE, b_fetched, &b_reader, left <= 2 * TILE_K);
 #pragma unroll
     for (int k = 0; k < TILE_K; ++k) {
       if (k == TILE_K - 1) {
@@ -152,8 +152,6 @@ INLINE void accumulate(Sums sums, global const number* a, Place a_at, global con
         stash(A_SIDE, tiles[current].a, a_fetched);
         stash(B_SIDE, tiles[current].b, b_fetched);
         barrier(CLK_LOCAL_MEM_FENCE);
-        fetch(A_SIDE, a_fetched, &a_reader, left <= 3 * TILE_K);
-        fetch(B_SIDE, b_fetched, &b_reader, left <= 3 * TILE_K);
       }
       read_fragments(&fragments[(k + 1) % 2], &tiles[current], (k + 1) % TILE_K);
       add_products(sums, &fragments[k % 2]);
