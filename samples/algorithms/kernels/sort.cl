@@ -109,6 +109,15 @@ INLINE uint take_place(local uint* next_places, uint digit) {
 #endif
 }
 
+INLINE void load_words(global const WORD* values, uint size, int w, WORD* words) {
+  global const WORD* first = values + (size_t)(get_group_id(0) * TILE + place_of(0)) * WORDS + w;
+  if (size == TILE) {
+    FOR_EACH_ROW words[row] = first[row * TEAM * WORDS];
+  } else {
+    FOR_EACH_ROW words[row] = place_of(row) < size ? first[row * TEAM * WORDS] : 0;
+  }
+}
+
 // `starts` is the scan of the counts, or null if there is one tile.
 kernel TILED void move_keys(global const KEY* restrict keys, global const WORD* restrict values,
                             uint n, uint shift, global const uint* restrict starts,
@@ -144,6 +153,9 @@ kernel TILED void move_keys(global const KEY* restrict keys, global const WORD* 
     places[row] = take_place(counts[team_id()], digit_of(mine[row], shift));
     sorted[places[row]] = mine[row];
   }
+  // The first words are on their way while the keys are written.
+  WORD words[ROWS];
+  if (WORDS > 0) load_words(values, size, 0, words);
   meet();
   FOR_EACH_ROW {
     const uint i = row * GROUP + item_id();
@@ -153,8 +165,7 @@ kernel TILED void move_keys(global const KEY* restrict keys, global const WORD* 
   }
 
   for (int w = 0; w < WORDS; ++w) {
-    WORD words[ROWS];
-    FOR_EACH_ROW words[row] = values[(size_t)(tile * TILE + min(place_of(row), size - 1)) * WORDS + w];
+    if (w > 0) load_words(values, size, w, words);
     meet();
     FOR_EACH_ROW sorted[places[row]] = words[row];
     meet();

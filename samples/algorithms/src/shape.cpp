@@ -39,7 +39,7 @@ Shape shape_for(const Device& device, Work work) {
   const std::size_t group = std::min<std::size_t>({8 * team, 256, info.max_group_size});
   if (!info.is_gpu())
     return {.group = group, .team = team, .rows = rows(2, 8, 8), .window = 8, .patience = 32};
-  return {.group = group, .team = team, .rows = rows(8, 24, 16)};
+  return {.group = group, .team = team, .rows = rows(8, 24, 32)};
 }
 
 }  // namespace kiln::algorithms
