@@ -86,6 +86,22 @@ TEST_CASE("batch-loops issues four loads at once, unless it cannot or may not lo
   CHECK(loads_after("batch-loops", "for (int i = 0; sum < n; i += step)") == 1);
 }
 
+TEST_CASE("a loop over wide vectors reads 256 bytes a round, unless it must be unrolled") {
+  const auto loads_in = [](const std::string& pragma, const std::string& body) {
+    return occurrences(ir_after("optimise",
+                                "kernel void k(global float16* x, int n) {\n"
+                                "float16 sum = 0, kept[8] = {0};\n" +
+                                    pragma + "\nfor (int i = 0; i < 8; ++i) { " + body +
+                                    " } *x = sum + kept[3] * kept[7]; }"),
+                       " = load float") /
+           16;
+  };
+  CHECK(loads_in("", "sum += x[i * n];") == 4);
+  CHECK(loads_in("", "sum += x[i * n] + x[i * n + 1] + x[i * n + 2];") == 3);
+  CHECK(loads_in("#pragma unroll", "sum += x[i * n];") == 8);
+  CHECK(loads_in("", "sum += kept[i] = x[i * n];") == 8);
+}
+
 TEST_CASE("start-loads-early brings a loop's loads together, but not across a store") {
   const auto comes_before_product = [](const std::string& between) {
     const std::string ir = ir_after("start-loads-early", R"(

@@ -216,6 +216,11 @@ const std::vector<Translation> translations = {
      kernel("global int* x", "x[i] = dot(as_uchar4(x[i]), as_char4(x[0]));"),
      {"dot_mixed("},
      {}},
+    {"distribute-products",
+     {},
+     kernel("global int* x", "x[i] = x[0] * x[i] + x[i];"),
+     {" * "},
+     {" + 1u"}},
     {"restore-offsets",
      {},
      R"(kernel __attribute__((reqd_work_group_size(64, 1, 1))) void test(global int* x, local int* tile) {

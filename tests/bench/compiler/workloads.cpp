@@ -33,6 +33,8 @@ std::vector<Workload> workloads(const Sizes& size) {
       {"columns", size.cube, Range(size.cube, size.cube).group(32, 4), cells},
       {"halo", size.cube, Range(size.cube, size.cube).group(32, 4), cells},
       {"coordinates", size.cube, Range(cells).group(256), cells},
+      {"wide_means", n / 128, Range(n / 128).group(256), n / 128},
+      {"congruences", 512, Range(size.items).group(256), size.items},
   };
 }
 

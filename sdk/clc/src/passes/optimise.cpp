@@ -71,6 +71,7 @@ void optimise_scalars(Program& program) {
   }
   allow_unrolling_in_part(/*known_counts=*/false, /*other_counts=*/false);
   unroll_array_loops(program);
+  limit_wide_loops(program);
   run_llvm(program, "default<O3>");
   if (llvm::none_of(defined_functions(program.module), has_loop)) return;
   run_llvm(program, "function(loop-simplify,lcssa)");

@@ -15,6 +15,9 @@ void forbid_sinking();
 
 /// Asks for the loops to be unrolled in full that would keep a small private array in memory.
 void unroll_array_loops(Program& program);
+
+/// Holds back the unrolling of the other loops that read wide vectors from global memory.
+void limit_wide_loops(Program& program);
 /// Lets a loop that adds to one place in global memory store only its result, where a test before
 /// it shows that no other pointer reaches that place. Loops must be in LLVM's canonical form.
 void keep_sums_in_registers(Program& program);

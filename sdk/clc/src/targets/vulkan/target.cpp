@@ -81,6 +81,7 @@ std::vector<Pass> passes() {
       {"split-vectors", split_vectors},
       {"split-wide-integers", split_wide_integers},
       {"fuse-multiply-add", fuse_multiply_add},
+      {"distribute-products", distribute_products},
       {"round-correctly", round_correctly},
       {"emulate-rounding", emulate_rounding},
       {"lower-builtins", lower_builtins},

@@ -76,6 +76,9 @@ void split_wide_integers(Program& program);
 /// Joins multiplications and additions where the build options allow it.
 void fuse_multiply_add(Program& program);
 
+/// Spells `(x + 1) * y` on integers as `x * y + y`.
+void distribute_products(Program& program);
+
 /// Computes `fma`, and quotients and roots of doubles, where the device may round them twice.
 void round_correctly(Program& program);
 
