@@ -80,7 +80,7 @@ class Planner {
                   counts, tiles, long_fibers, summary);
 
     const Summary found = summary.read()[0];
-    if (found.invalid != 0) refuse_contents(*arrays_.unchecked);
+    if (arrays_.unchecked != nullptr && found.invalid != 0) refuse_contents(*arrays_.unchecked);
     plan_.tiles = tiles.view_bytes(0, found.tiles * tile_bytes);
     plan_.long_fibers = long_fibers.view_bytes(0, found.long_fibers * long_fiber_bytes);
     plan_.pieces = found.pieces;
