@@ -2,7 +2,6 @@
 #include "passes/constant_bytes.hpp"
 #include "targets/ptx/passes.hpp"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/Regex.h>
@@ -125,14 +124,11 @@ void flatten_variables(Program& program) {
 void keep_denormal_halves(Program& program) {
   if (!program.request.has_option("-cl-denorms-are-zero")) return;
   const llvm::Regex flush(R"(\.ftz(\.f16(x2)?[[:space:]]))");
-  std::string text;
   bool is_users = false;
-  for (const llvm::StringRef line :
-       llvm::split(llvm::StringRef(program.binary.image).rtrim('\n'), '\n')) {
+  rewrite_lines(program, [&](llvm::StringRef line) {
     if (line.ends_with(" inline asm")) is_users = line.contains("begin");
-    text += (is_users ? line.str() : flush.sub(R"(\1)", line)) + '\n';
-  }
-  program.binary.image = std::move(text);
+    return is_users ? line.str() : flush.sub(R"(\1)", line);
+  });
 }
 
 }  // namespace kiln::clc::ptx

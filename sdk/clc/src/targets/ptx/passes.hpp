@@ -2,6 +2,9 @@
 
 #include "program.hpp"
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/ADT/StringRef.h>
+
 #include <cstdint>
 
 namespace llvm {
@@ -61,6 +64,9 @@ void write_ptx(Program& program);
 void keep_denormal_halves(Program& program);
 /// Does some 16-bit instructions in 32 bits, in the text that `write_ptx` leaves.
 void widen_short_instructions(Program& program);
+
+/// Replaces each line of the text that `write_ptx` leaves, in order.
+void rewrite_lines(Program& program, llvm::function_ref<std::string(llvm::StringRef)> rewrite);
 
 /// The start of dynamic shared memory.
 llvm::GlobalVariable& dynamic_shared_memory(llvm::Module& module);

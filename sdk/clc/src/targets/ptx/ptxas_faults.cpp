@@ -3,7 +3,6 @@
 #include "targets/ptx/passes.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -84,7 +83,7 @@ void widen_unsigned_conversions(Program& program) {
 }
 
 void widen_short_instructions(Program& program) {
-  std::string& text = program.binary.image;
+  const std::string& text = program.binary.image;
   std::vector<std::pair<llvm::Regex, const char*>> rules;
   // It takes the negation of -32768 to be 32768, in a register of 16 bits.
   rules.emplace_back(llvm::Regex(R"((neg|abs)\.s16[[:space:]]+(%rs[0-9]+), (%rs[0-9]+);)"),
@@ -109,16 +108,14 @@ void widen_short_instructions(Program& program) {
     rules.emplace_back(llvm::Regex(store + "v2\\." + place + R"(\{(%rs[0-9]+), (%rs[0-9]+)\};)"),
                        R"({ .reg .b32 a, b; cvt.u32.u16 a, \2; cvt.u32.u16 b, \3; \1, {a, b}; })");
   }
-  std::string widened;
-  for (const llvm::StringRef line : llvm::split(llvm::StringRef(text).rtrim('\n'), '\n')) {
+  rewrite_lines(program, [&](llvm::StringRef line) {
     std::string rewritten = line.str();
     if (line.contains("%rs")) {
       for (const auto& [pattern, replacement] : rules)
         rewritten = pattern.sub(replacement, rewritten);
     }
-    widened += rewritten + '\n';
-  }
-  text = std::move(widened);
+    return rewritten;
+  });
 }
 
 }  // namespace kiln::clc::ptx

@@ -2,6 +2,7 @@
 #include "targets/ptx/passes.hpp"
 
 #include <llvm/ADT/SmallString.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/LegacyPassManager.h>
@@ -29,6 +30,15 @@ void write_ptx(Program& program) {
   }
   passes.run(module);
   program.binary.image = text.str();
+}
+
+void rewrite_lines(Program& program, llvm::function_ref<std::string(llvm::StringRef)> rewrite) {
+  std::string text;
+  for (const llvm::StringRef line :
+       llvm::split(llvm::StringRef(program.binary.image).rtrim('\n'), '\n')) {
+    text += rewrite(line) + '\n';
+  }
+  program.binary.image = std::move(text);
 }
 
 }  // namespace kiln::clc::ptx
