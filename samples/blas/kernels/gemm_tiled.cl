@@ -119,6 +119,10 @@ INLINE void add_products(Sums sums, const Fragments* from) {
   }
 }
 
+// A fetch that stays in flight across the loop's end cannot be put off by the compiler, so it hides
+// its latency even from a lone group. That takes registers, which the largest sums do not leave.
+#define FETCHES_EARLY (sizeof(Sums) < 512)
+
 // Every transfer starts well ahead of its use. While one column is multiplied, the next is read from
 // local memory; while one tile is multiplied, the next is on its way from global memory. Two copies
 // of the tiles alternate, so one barrier for each is enough.
@@ -130,12 +134,14 @@ INLINE void accumulate(Sums sums, global const number* a, Place a_at, global con
   pack b_fetched[LOADS(TILE_N)];
   Fragments fragments[2];
   int current = 0;
+#define FETCH(is_last) \
+  (fetch(A_SIDE, a_fetched, &a_reader, is_last), fetch(B_SIDE, b_fetched, &b_reader, is_last))
 
-  fetch(A_SIDE, a_fetched, &a_reader, depth <= TILE_K);
-  fetch(B_SIDE, b_fetched, &b_reader, depth <= TILE_K);
+  FETCH(depth <= TILE_K);
   stash(A_SIDE, tiles[0].a, a_fetched);
   stash(B_SIDE, tiles[0].b, b_fetched);
   barrier(CLK_LOCAL_MEM_FENCE);
+  if (FETCHES_EARLY) FETCH(depth <= 2 * TILE_K);
   read_fragments(&fragments[0], &tiles[0], 0);
   // Without this, LLVM merges the loads above with their twins in the loop, just before their use.
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -143,8 +149,7 @@ INLINE void accumulate(Sums sums, global const number* a, Place a_at, global con
   int left = depth;
 #pragma unroll 1
   do {
-    fetch(A_SIDE, a_fetched, &a_reader, left <= 2 * TILE_K);
-    fetch(B_SIDE, b_fetched, &b_reader, left <= 2 * TILE_K);
+    if (!FETCHES_EARLY) FETCH(left <= 2 * TILE_K);
 #pragma unroll
     for (int k = 0; k < TILE_K; ++k) {
       if (k == TILE_K - 1) {
@@ -152,6 +157,7 @@ INLINE void accumulate(Sums sums, global const number* a, Place a_at, global con
         stash(A_SIDE, tiles[current].a, a_fetched);
         stash(B_SIDE, tiles[current].b, b_fetched);
         barrier(CLK_LOCAL_MEM_FENCE);
+        if (FETCHES_EARLY) FETCH(left <= 3 * TILE_K);
       }
       read_fragments(&fragments[(k + 1) % 2], &tiles[current], (k + 1) % TILE_K);
       add_products(sums, &fragments[k % 2]);
