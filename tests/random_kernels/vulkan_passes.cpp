@@ -221,6 +221,11 @@ const std::vector<Translation> translations = {
      kernel("global int* x", "x[i] = x[0] * x[i] + x[i];"),
      {" * "},
      {" + 1u"}},
+    {"rotate-in-words",
+     {},
+     kernel("global ulong* x", "x[i] = rotate(x[i], 45ul);"),
+     {" >> 19)"},
+     {" << 45", "mix("}},
     {"restore-offsets",
      {},
      R"(kernel __attribute__((reqd_work_group_size(64, 1, 1))) void test(global int* x, local int* tile) {

@@ -35,6 +35,7 @@ std::vector<Workload> workloads(const Sizes& size) {
       {"coordinates", size.cube, Range(cells).group(256), cells},
       {"wide_means", n / 128, Range(n / 128).group(256), n / 128},
       {"congruences", 512, Range(size.items).group(256), size.items},
+      {"scrambles", 128, Range(size.items).group(256), size.items},
   };
 }
 

@@ -1,4 +1,4 @@
-// ctz, cl_khr_extended_bit_ops and cl_khr_integer_dot_product.
+// ctz, rotate, cl_khr_extended_bit_ops and cl_khr_integer_dot_product.
 #pragma once
 
 #define BITS_OF(T) (uint)(sizeof(T) * 8)
@@ -26,6 +26,14 @@ BIT_FUNCTIONS_OF(char, 8)
 BIT_FUNCTIONS_OF(short, 16)
 BIT_FUNCTIONS_OF(int, 32)
 BIT_FUNCTIONS_OF(long, 64)
+
+// The optimiser finds no rotation in libclc's, unless the count is a constant.
+#define ROTATE(T, bits) \
+  BUILTIN T rotate(T x, T count) { return __builtin_rotateleft##bits(x, count); }
+ROTATE(int, 32)
+ROTATE(uint, 32)
+ROTATE(long, 64)
+ROTATE(ulong, 64)
 
 HELPER int byte_of(uint word, int place, bool is_signed) {
   return is_signed ? (char)(word >> 8 * place) : (uchar)(word >> 8 * place);

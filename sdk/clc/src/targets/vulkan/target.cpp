@@ -64,6 +64,7 @@ std::vector<Pass> passes() {
       {"promote-variables", promote_variables},
       {"measure-private-memory", measure_private_memory},
       {"hide-intrinsics", hide_intrinsics},
+      {"rotate-in-words", rotate_in_words},
       {"expand-operations", expand_operations},
       {"split-aggregates", split_aggregates},
       {"store-pointers-as-integers", store_pointers_as_integers},

@@ -52,6 +52,9 @@ void check_features(Program& program);
 /// Turns `memcpy`, `memmove` and `memset` into loads and stores.
 void expand_copies(Program& program);
 
+/// Rotates integers, and swaps their bytes, a 32-bit word at a time.
+void rotate_in_words(Program& program);
+
 /// Turns integer and floating-point operations that GLSL lacks, or gets wrong, into simpler ones.
 void expand_operations(Program& program);
 
