@@ -224,6 +224,14 @@ TEST_CASE("place-local-arrays counts each kernel's own, and makes large ones dyn
   CHECK(occurrences(binary.image, "[80000]") == 0);
 }
 
+TEST_CASE("a byte swap and a rotation by any count are one instruction each") {
+  const std::string ptx = ptx_of(
+      "kernel void k(global uint* x) { *x = rotate(as_uint(as_uchar4(*x + 1).wzyx), x[1]); }");
+  CHECK(occurrences(ptx, "prmt.b32") == 1);
+  CHECK(occurrences(ptx, "shf.l.wrap.b32") == 1);
+  CHECK(occurrences(ptx, "bfi.") == 0);
+}
+
 TEST_CASE("relax-divisions follows the options") {
   const std::string source = "kernel void k(global float* x) { x[0] = sqrt(x[1]) / x[2]; }";
   CHECK_CONTAINS(ptx_of(source), "div.full.f32");

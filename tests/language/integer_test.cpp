@@ -95,8 +95,31 @@ std::vector<SweepCase> integer_cases(Scalar t) {
                      1});
   }
   if (bits >= 32) {
+    const std::string lanes = bits == 32 ? "4(a).s3210" : "8(a).s76543210";
+    cases.push_back({"as_" + type + "(as_uchar" + lanes + ")",
+                     t,
+                     {t},
+                     WRAPPED(t, __builtin_bswap64(pattern(a)) >> (64 - bits)),
+                     0,
+                     0,
+                     false,
+                     1});
     cases.push_back({"a >> b", t, {t, t}, WRAPPED(t, a >> (b & (bits - 1)))});
     cases.push_back({"a << b", t, {t, t}, WRAPPED(t, product(a, Wide{1} << (b & (bits - 1))))});
+  }
+  if (bits == 64) {
+    // Each kind of reciprocal: plain, of 65 bits, with a shift first, and none.
+    for (const Wide constant : std::to_array<Wide>({3, 7, 1000, 8, -7, 0x100000007, INT64_MIN})) {
+      const std::string by = fmt::format("({}){:#x}ul", type, pattern(constant));
+      cases.push_back({"a / " + by, t, {t}, WRAPPED(t, a / wrap(constant, t))});
+      cases.push_back({"a % " + by, t, {t}, WRAPPED(t, a % wrap(constant, t))});
+    }
+    for (const int count : {1, 31, 32, 33, 63}) {
+      cases.push_back({fmt::format("rotate(a, ({}#){})", type, count),
+                       t,
+                       {t},
+                       WRAPPED(t, std::rotl(pattern(a), count))});
+    }
   }
   if (bits == 32) {
     const auto fits = [=](Wide x) { return x == saturate(x * 256, t) / 256; };

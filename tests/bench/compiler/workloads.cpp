@@ -36,6 +36,7 @@ std::vector<Workload> workloads(const Sizes& size) {
       {"wide_means", n / 128, Range(n / 128).group(256), n / 128},
       {"congruences", 512, Range(size.items).group(256), size.items},
       {"scrambles", 128, Range(size.items).group(256), size.items},
+      {"residues", 64, Range(size.items).group(256), size.items},
   };
 }
 

@@ -5,6 +5,7 @@
 #include "glsl.h"
 #include "halves.h"
 #include "images.h"
+#include "long_products.h"
 #include "pool.h"
 #include "powers.h"
 #include "sigmoids.h"

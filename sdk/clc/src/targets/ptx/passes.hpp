@@ -39,6 +39,8 @@ void remove_crossing_casts(Program& program);
 void shorten_pointers(Program& program);
 /// Lets LLVM merge texture fetches and dot products, and unroll the loops round them.
 void free_pure_assembly(Program& program);
+/// Makes a byte swap of each swizzle that reverses an integer's bytes.
+void find_byte_swaps(Program& program);
 /// Names the whole warp in each shuffle for which that cannot hang, and the active lanes otherwise.
 void choose_shuffle_masks(Program& program);
 /// Counts each kernel's local arrays, and moves them to dynamic shared memory if they need it.

@@ -67,6 +67,7 @@ Target ptx_target(const Request& request) {
                  {"shorten-pointers", ptx::shorten_pointers},
                  {"answer-space-tests", ptx::answer_space_tests},
                  {"free-pure-assembly", ptx::free_pure_assembly},
+                 {"find-byte-swaps", ptx::find_byte_swaps},
                  {"scalarise", scalarise},
                  // As calls, pairs would seem too costly for their loops to be unrolled.
                  {"restore-pairs", restore_pairs},

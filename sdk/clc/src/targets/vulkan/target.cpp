@@ -47,6 +47,7 @@ std::vector<Pass> passes() {
       {"move-large-arrays", move_large_arrays},
       {"flatten-deep-loops", flatten_deep_loops},
       {"expand-halves", expand_halves},
+      {"divide-by-constants", divide_by_constants},
       {"link-late-primitives", link_late_primitives},
       {"unroll-short-loops", unroll_short_loops},
       {"batch-loops", batch_loops},

@@ -43,6 +43,9 @@ void remove_hints(Program& program);
 /// The part of `-cl-denorms-are-zero` that costs nothing: denormal constants in arithmetic.
 void flush_constants(Program& program);
 
+/// Divides 64-bit integers by constants through their reciprocals.
+void divide_by_constants(Program& program);
+
 /// Divides 64-bit integers in 32 bits whenever both fit.
 void shorten_divisions(Program& program);
 
@@ -52,7 +55,7 @@ void check_features(Program& program);
 /// Turns `memcpy`, `memmove` and `memset` into loads and stores.
 void expand_copies(Program& program);
 
-/// Rotates integers, and swaps their bytes, a 32-bit word at a time.
+/// Rotates integers a 32-bit word at a time.
 void rotate_in_words(Program& program);
 
 /// Turns integer and floating-point operations that GLSL lacks, or gets wrong, into simpler ones.

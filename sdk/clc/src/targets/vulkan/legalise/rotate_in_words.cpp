@@ -54,25 +54,16 @@ Value* shift_words(Builder& builder, const IntrinsicInst& call) {
   return join(builder, result);
 }
 
-Value* swap_words(Builder& builder, Value* value) {
-  Words words = words_of(builder, value);
-  for (Value*& word : words) word = builder.CreateUnaryIntrinsic(Intrinsic::bswap, word);
-  return join(builder, {words[1], words[0]});
-}
-
 }  // namespace
 
 void rotate_in_words(Program& program) {
   for (IntrinsicInst* call : all<IntrinsicInst>(program.module)) {
     const Intrinsic::ID id = call->getIntrinsicID();
+    if (id != Intrinsic::fshl && id != Intrinsic::fshr) continue;
     const unsigned bits = call->getType()->getScalarSizeInBits();
+    if (bits != 64 && (bits != 32 || isa<Constant>(call->getArgOperand(2)))) continue;
     Builder builder(call);
-    if (id == Intrinsic::bswap && bits == 64) {
-      replace(*call, swap_words(builder, call->getArgOperand(0)));
-    } else if ((id == Intrinsic::fshl || id == Intrinsic::fshr) &&
-               (bits == 64 || (bits == 32 && !isa<Constant>(call->getArgOperand(2))))) {
-      replace(*call, shift_words(builder, *call));
-    }
+    replace(*call, shift_words(builder, *call));
   }
 }
 
