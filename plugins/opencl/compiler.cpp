@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 
+#include <kiln/backend/declaration.hpp>
 #include <kiln/opencl/embedded.hpp>
 
 #include "binary.hpp"
@@ -64,11 +65,13 @@ backend::Snapshot with_prelude(const PhysicalDevice& device, backend::Snapshot s
 
 /// The driver's options: the first that build the source are used.
 std::vector<std::string> options_to_try(const PhysicalDevice& device,
-                                        const backend::Snapshot& snapshot) {
+                                        const backend::Snapshot& snapshot, bool argument_info) {
   std::string options;
-  for (const std::string& option : snapshot.options) options += option + ' ';
+  for (const std::string& option : snapshot.options) {
+    if (option != backend::declaration_option) options += option + ' ';
+  }
   if (snapshot.debug) options += workaround::debug_option(device);
-  options += "-cl-kernel-arg-info";
+  if (argument_info) options += backend::declaration_option;
   constexpr std::string_view second = "-cl-std=CL2.0";
   if (const std::size_t at = options.find(second); at != options.npos && device.skips_opencl_c_2) {
     // 3.0 is 2.0 with optional features, and most programs need few of them.
@@ -168,20 +171,26 @@ std::string build_program(const Device& device, cl_program program, const std::s
 
 backend::Binary compile_with_driver(const Device& device, const backend::Snapshot& snapshot) {
   const PhysicalDevice& physical = device.physical();
-  const backend::Snapshot source = with_prelude(physical, snapshot);
+  backend::Snapshot source = with_prelude(physical, snapshot);
   // First, so that the driver, which has no limits, never sees what Kiln refuses.
-  const backend::Binary declared = read_with_clc(physical, source);
+  backend::Binary declared = read_with_clc(physical, source);
+  const bool argument_info = !workaround::cannot_describe(physical, declared);
+  if (!argument_info) {
+    source.options.emplace_back(backend::declaration_option);
+    declared = read_with_clc(physical, source);
+  }
 
   DriverBuild built;
   try {
-    built = build_source(device, source, declared.image, options_to_try(physical, snapshot));
+    built = build_source(device, source, declared.image,
+                         options_to_try(physical, snapshot, argument_info));
   } catch (const Error& error) {
     throw Error(error.code(), with_users_lines(physical, error.what(), source.text) +
                                   note_on_features(physical, snapshot));
   }
   backend::Binary binary;
   binary.log = with_users_lines(physical, built.log, source.text);
-  binary.kernels = reflect(physical, built.program.get(), declared.kernels);
+  binary.kernels = reflect(physical, built.program.get(), declared.kernels, argument_info);
   const std::string code =
       binary.kernels.empty() ? "" : program_binary(built.program.get(), physical.id);
   // Before 2.0 all variables are constant, though some drivers count them.

@@ -1,5 +1,6 @@
 #include "reflection.hpp"
 
+#include <kiln/backend/declaration.hpp>
 #include <kiln/backend/opencl_c.hpp>
 #include <kiln/image_format.hpp>
 #include <span>
@@ -68,24 +69,6 @@ Parameter driver_parameter(cl_kernel kernel, cl_uint index) {
   return parameter;
 }
 
-backend::KernelInfo driver_kernel(const PhysicalDevice& device, cl_program program,
-                                  const std::string& name) {
-  const auto kernel = create("clCreateKernel", api.clCreateKernel, program, name.c_str());
-  backend::KernelInfo info{.name = name, .symbol = name};
-  const auto count = query<cl_uint>(api.clGetKernelInfo, kernel.get(), CL_KERNEL_NUM_ARGS);
-  for (cl_uint index = 0; index < count; ++index) {
-    info.parameters.push_back(driver_parameter(kernel.get(), index));
-    const auto space = query<cl_kernel_arg_address_qualifier>(
-        api.clGetKernelArgInfo, kernel.get(), index, CL_KERNEL_ARG_ADDRESS_QUALIFIER);
-    info.data += space == CL_KERNEL_ARG_ADDRESS_CONSTANT ? constant_parameter : other_parameter;
-  }
-  std::ranges::copy(query<std::array<std::size_t, 3>>(api.clGetKernelWorkGroupInfo, kernel.get(),
-                                                      device.id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE),
-                    info.required_group_size.begin());
-  info.local_memory = workaround::local_memory(device, kernel.get());
-  return info;
-}
-
 /// They differ if the source branches on a macro that only the driver's compiler has.
 bool agree(const Parameter& driver, const Parameter& declared) {
   if (parse_image_type(driver.type_name) && driver.type_name != declared.type_name) return false;
@@ -94,6 +77,43 @@ bool agree(const Parameter& driver, const Parameter& declared) {
   return (driver.kind == declared.kind ||
           (may_be_sampler && declared.kind == ParameterKind::sampler)) &&
          driver.name == declared.name && (!driver.type.known() || driver.type == declared.type);
+}
+
+void ask_for_parameters(const PhysicalDevice& device, cl_kernel kernel,
+                        const backend::KernelInfo* exact, backend::KernelInfo& info) {
+  const auto count = query<cl_uint>(api.clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS);
+  for (cl_uint index = 0; index < count; ++index) {
+    info.parameters.push_back(driver_parameter(kernel, index));
+    const auto space = query<cl_kernel_arg_address_qualifier>(api.clGetKernelArgInfo, kernel, index,
+                                                              CL_KERNEL_ARG_ADDRESS_QUALIFIER);
+    info.data += space == CL_KERNEL_ARG_ADDRESS_CONSTANT ? constant_parameter : other_parameter;
+  }
+  if (exact == nullptr || !std::ranges::equal(info.parameters, exact->parameters, agree)) return;
+  for (cl_uint index = 0; index < count; ++index) {
+    if (workaround::misreads(device, info.parameters[index], exact->parameters[index])) {
+      info.data[index] = misread_parameter;
+    }
+  }
+  info.parameters = exact->parameters;
+  info.declaration = exact->declaration;
+}
+
+void take_declared_parameters(cl_kernel kernel, const backend::KernelInfo* exact,
+                              backend::KernelInfo& info) {
+  const auto count = query<cl_uint>(api.clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS);
+  if (exact == nullptr || exact->parameters.size() != count) {
+    throw Error(ErrorCode::build_failed,
+                "the parameters of '" + info.name +
+                    "' depend on the driver's own macros, and it cannot list them beside a kernel "
+                    "that has none; give every kernel a parameter");
+  }
+  info.parameters = exact->parameters;
+  info.declaration = exact->declaration;
+  for (const auto& parameter : backend::Declaration::decode(exact->declaration).parameters) {
+    const bool is_constant =
+        (parameter.qualifiers >> static_cast<unsigned>(Qualifier::constant_memory) & 1) != 0;
+    info.data += is_constant ? constant_parameter : other_parameter;
+  }
 }
 
 }  // namespace
@@ -114,24 +134,28 @@ backend::Binary read_with_clc(const PhysicalDevice& device, const backend::Snaps
 }
 
 std::vector<backend::KernelInfo> reflect(const PhysicalDevice& device, cl_program program,
-                                         const std::vector<backend::KernelInfo>& declared) {
+                                         const std::vector<backend::KernelInfo>& declared,
+                                         bool has_argument_info) {
   std::vector<backend::KernelInfo> kernels;
   if (query<std::size_t>(api.clGetProgramInfo, program, CL_PROGRAM_NUM_KERNELS) == 0)
     return kernels;
   const std::string names = query_text(api.clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES);
   for (const std::string& name : backend::split(names, ';')) {
-    backend::KernelInfo& kernel = kernels.emplace_back(driver_kernel(device, program, name));
-    const auto exact = std::ranges::find(declared, name, &backend::KernelInfo::name);
-    if (exact != declared.end() &&
-        std::ranges::equal(kernel.parameters, exact->parameters, agree)) {
-      for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
-        if (workaround::misreads(device, kernel.parameters[i], exact->parameters[i])) {
-          kernel.data[i] = misread_parameter;
-        }
-      }
-      kernel.parameters = exact->parameters;
-      kernel.declaration = exact->declaration;
+    const auto kernel = create("clCreateKernel", api.clCreateKernel, program, name.c_str());
+    backend::KernelInfo info{.name = name, .symbol = name};
+    std::ranges::copy(
+        query<std::array<std::size_t, 3>>(api.clGetKernelWorkGroupInfo, kernel.get(), device.id,
+                                          CL_KERNEL_COMPILE_WORK_GROUP_SIZE),
+        info.required_group_size.begin());
+    info.local_memory = workaround::local_memory(device, kernel.get());
+    const auto found = std::ranges::find(declared, name, &backend::KernelInfo::name);
+    const backend::KernelInfo* exact = found != declared.end() ? &*found : nullptr;
+    if (has_argument_info) {
+      ask_for_parameters(device, kernel.get(), exact, info);
+    } else {
+      take_declared_parameters(kernel.get(), exact, info);
     }
+    kernels.push_back(std::move(info));
   }
   return kernels;
 }

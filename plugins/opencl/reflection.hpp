@@ -18,9 +18,11 @@ inline constexpr char other_parameter = '-';
 /// what Kiln supports on no backend.
 backend::Binary read_with_clc(const PhysicalDevice& device, const backend::Snapshot& snapshot);
 
-/// The kernels of a built program, with exact types from `declared` where the two agree.
+/// The kernels of a built program, with exact types from `declared` where the two agree. Unless it
+/// `has_argument_info`, all that is known of parameters comes from `declared`'s declarations.
 std::vector<backend::KernelInfo> reflect(const PhysicalDevice& device, cl_program program,
-                                         const std::vector<backend::KernelInfo>& declared);
+                                         const std::vector<backend::KernelInfo>& declared,
+                                         bool has_argument_info);
 
 /// `declared`, or else one with no name if the driver keeps any. OpenCL gives the host no way to a
 /// variable, but the core must know that the program has state.

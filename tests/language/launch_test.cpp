@@ -37,6 +37,26 @@ struct Mixed {
 
 }  // namespace
 
+TEST_CASE("a kernel may have no parameters, and its neighbours keep theirs") {
+  const Source source = Source::string(R"(
+      kernel void nothing(void) {}
+      kernel void pick(global int* out, constant int* table, int at) { *out = table[at]; })");
+  for_each_device([&](const Device& device) {
+    std::vector<int> numbers(4096);
+    std::iota(numbers.begin(), numbers.end(), 0);
+    const auto table = device.upload(numbers);
+    for (const Source& form : {source, Source(source).option("-cl-kernel-arg-info")}) {
+      const Program program = device.build(form);
+      CHECK(program.kernel("nothing").parameters().empty());
+      CHECK(program.kernel("pick").parameters().at(1).name == "table");
+      const auto out = device.zeros<int>(1);
+      device.queue().launch(program.kernel("nothing"), 1);
+      device.queue().launch(program.kernel("pick"), 1, out, table.view(2048, 64), 7);
+      CHECK(out.read().at(0) == 2055);
+    }
+  });
+}
+
 TEST_CASE("work-item queries follow the range, the group and the offset") {
   for_each_device([](const Device& device) {
     const Kernel describe = kernel_from(device, "launches.cl", "describe");

@@ -74,6 +74,11 @@ bool misreads(const PhysicalDevice& device, const Parameter& reported, const Par
          (declared.kind == ParameterKind::image || declared.kind == ParameterKind::sampler);
 }
 
+bool cannot_describe(const PhysicalDevice& device, const backend::Binary& declared) {
+  const auto takes_none = [](const auto& kernel) { return kernel.parameters.empty(); };
+  return device.nvidia && std::ranges::any_of(declared.kernels, takes_none);
+}
+
 std::string debug_option(const PhysicalDevice& device) {
   if (device.nvidia) return "-nv-line-info ";
   return backend::is_oclgrind(device.info) ? "" : "-g ";

@@ -43,6 +43,10 @@ bool hides_variables(const PhysicalDevice& device, std::string_view ptx);
 /// is behind a typedef.
 bool misreads(const PhysicalDevice& device, const Parameter& reported, const Parameter& declared);
 
+/// NVIDIA 580 writes PTX that it cannot parse, if it is asked for the argument information of a
+/// program in which a kernel has no parameters.
+bool cannot_describe(const PhysicalDevice& device, const backend::Binary& declared);
+
 /// What keeps line numbers, with a space after it. NVIDIA 580 has an option of its own for `-g`;
 /// Oclgrind 21.10 refuses that, and always keeps them.
 std::string debug_option(const PhysicalDevice& device);
