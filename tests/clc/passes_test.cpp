@@ -198,6 +198,50 @@ TEST_CASE("share-divisors takes one reciprocal for a vector, and none that must 
                     "div.rn.f32") == 4);
 }
 
+TEST_CASE("hoist-shared-reads makes once a read of an image that every way makes") {
+  const auto reads_with = [](const std::string& before_third) {
+    const std::string source = R"(
+      #define READ(n) read_imagef(image, CLK_ADDRESS_CLAMP_TO_EDGE, (int2)(at[n], 0)).x
+      kernel void k(image2d_t image, global int* at, global float* out) {
+        const int i = get_global_id(0);
+        float x;
+        if (i % 2) x = READ(i + 1) * READ(i) + 1;
+        else { x = READ(i + 2) + READ(i + 3); )" +
+                               before_third + R"( x /= READ(i); }
+        out[i] = x;
+      })";
+    const auto count = [&](const char* output, const char* read) {
+      const Outcome outcome =
+          run_clc(source, {output, "--feature=images", "--stop-after=hoist-shared-reads"});
+      return occurrences(outcome.out, read);
+    };
+    return std::pair(count("--output=ptx", "tex."),
+                     count("--output=glsl", "call <4 x i32> @__kiln_image_fetch"));
+  };
+  CHECK(reads_with("") == std::pair<std::size_t, std::size_t>(4, 4));
+  CHECK(reads_with("at[at[0]] = 0;") == std::pair<std::size_t, std::size_t>(5, 5));
+}
+
+TEST_CASE("a loop that fills local memory from an image stays rolled, unless asked otherwise") {
+  const auto reads_in = [](const std::string& space, const std::string& pragma) {
+    const std::string source =
+        "kernel void k(image2d_t image, " + space + " float* x, int n) {\n" + pragma +
+        "\nfor (int i = 0; i < n; ++i) x[i] = read_imagef(image, (int2)i).x; }";
+    return occurrences(ir_after("optimise", source, {"--feature=images"}), "tex.");
+  };
+  CHECK(reads_in("local", "") == 1);
+  CHECK(reads_in("local", "#pragma unroll 2") == 3);
+  CHECK(reads_in("global", "") == 5);
+}
+
+TEST_CASE("a sampled read leaves the edges to CUDA's texture") {
+  const std::string ptx = ptx_of(R"(kernel void k(image2d_t image, int2 at, global float* x) {
+    *x = read_imagef(image, CLK_ADDRESS_CLAMP_TO_EDGE, at).x; })",
+                                 {"--feature=images"});
+  CHECK(occurrences(ptx, "tex.level.2d.v4.f32.f32") == 1);
+  CHECK(occurrences(ptx, "min.") + occurrences(ptx, "max.") == 0);
+}
+
 TEST_CASE("choose-shuffle-masks names the whole warp unless absent lanes wait elsewhere") {
   const auto active_masks = [](const std::string& condition, const std::string& after) {
     return occurrences(

@@ -286,7 +286,7 @@ TEST_CASE("every shape of image is read and written, with no copy of its argumen
       CHECK_CONTAINS(ptx, "tex.1d.v4.u32.s32");
       CHECK(occurrences(ptx, "sust") == 0);
     } else {
-      for (const char* instruction : {"tex.", "suld.b.", "sust.b."}) {
+      for (const char* instruction : {"tex.level.", "suld.b.", "sust.b."}) {
         CHECK_CONTAINS(ptx, instruction + shape.geometry + '.');
       }
     }

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <kiln/vectors.hpp>
+#include <numeric>
 
 #include "cases.hpp"
 
@@ -247,6 +248,32 @@ TEST_CASE("every literal sampler reads as the reference does") {
     const Kernel kernel = kernel_of(device, "literals.cl", "literals").value();
     for (const Sampler& sampler : every_sampler()) {
       check_form(device, kernel, host, sampler, image, sampler.bits());
+    }
+  });
+}
+
+TEST_CASE(
+    "each texel of the widest and the tallest image is read exactly, whichever way is taken") {
+  for_each_image_device([](const Device& device) {
+    const Kernel kernel = kernel_of(device, "ways.cl", "ways").value();
+    const Size3 most = device.image_support().max_size;
+    for (const bool tall : {false, true}) {
+      const int length = std::min<int>(most[tall ? 1 : 0], 1 << 17);
+      const Image image = device.create_image(
+          ImageShape::image2d, {ChannelOrder::r, ChannelType::i32},
+          tall ? Size3{1, 1U * length, 1} : Size3{1U * length, 1, 1}, ImageAccess::read_only);
+      std::vector<int> texels(length);
+      std::iota(texels.begin(), texels.end(), 0);
+      image.write(texels);
+      std::vector<int> expected;
+      for (int i = 0; i < length; ++i) {
+        const int before = std::max(i - 1, 0);
+        const int after = std::min(i + 1, length - 1);
+        expected.push_back(std::array{before * 3 + i, after * 5 - i, (after ^ i) + before}[i % 3]);
+      }
+      const auto found = device.zeros<int>(length);
+      device.queue().launch(kernel, length, image, tall ? int2{0, 1} : int2{1, 0}, found);
+      CHECK(found.read() == expected);
     }
   });
 }

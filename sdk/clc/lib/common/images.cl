@@ -1,5 +1,5 @@
-// Images and samplers. Nearest reads are addressed here, in integers, so they are exact on every
-// device; linear reads go to the hardware's filter. No coordinate reaches outside an image.
+// Images and samplers. Nearest reads are addressed here, in whole texels, so they are exact on
+// every device; linear reads go to the hardware's filter. No coordinate reaches outside an image.
 #include "primitives.h"
 
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
@@ -41,15 +41,27 @@ HELPER uint4 border_colour(Image image, Number number) {
   return (uint4)(0, 0, 0, !opaque ? 0 : number == NUMBER_FLOAT ? as_uint(1.0f) : 1);
 }
 
+__attribute__((weak)) uint4 __kiln_image_fetch_clamped(Image image, Shape shape, Number number,
+                                                       int4 position) {
+  EACH_LANE(lane, shape) {
+    const int size = extent(image, shape, lane);
+    if (lane < axes_of(shape)) position[lane] = clamp_to(position[lane], size);
+  }
+  return __kiln_image_fetch(image, shape, number, position);
+}
+
 HELPER uint4 sample(Image image, Shape shape, Number number, uint sampler, int4 position) {
   const uint addressing = sampler & ADDRESS_BITS;
   bool outside = false;
   EACH_LANE(lane, shape) {
     const int size = extent(image, shape, lane);
-    if (lane < axes_of(shape)) outside |= (uint)position[lane] >= (uint)size;
-    position[lane] = clamp_to(position[lane], size);
+    if (lane < axes_of(shape)) {
+      outside |= (uint)position[lane] >= (uint)size;
+    } else {
+      position[lane] = clamp_to(position[lane], size);
+    }
   }
-  const uint4 colour = __kiln_image_fetch(image, shape, number, position);
+  const uint4 colour = __kiln_image_fetch_clamped(image, shape, number, position);
   // A branch here would keep the next read from starting before this one ends.
   const uint4 border = border_colour(image, number);
   return addressing == CLK_ADDRESS_CLAMP && outside ? border : colour;

@@ -81,6 +81,8 @@ typedef enum { TO_NEAREST_EVEN, TOWARD_ZERO, TOWARD_POSITIVE, TOWARD_NEGATIVE } 
 void __kiln_group_fence(void);  // Orders local and global memory, as the work-group sees them.
 // A barrier on both kinds of memory, which the lanes of a sub-group may reach by different paths.
 void __kiln_meet(void);
+// As `fetch`, at the nearest edge for a position that is outside the image on any axis.
+PURE uint4 __kiln_image_fetch_clamped(Image image, Shape shape, Number number, int4 position);
 float __kiln_float_from_half(ushort bits);
 ushort __kiln_half_from_float(float value, Rounding rounding);
 ushort __kiln_half_from_double(double value, Rounding rounding);

@@ -35,9 +35,9 @@ uint __kiln_image_fact(Image image, Fact fact) { return __kiln_image_argument(im
 
 HELPER int layer_of(Shape shape, int4 at) { return shape == SHAPE_1D_ARRAY ? at.y : at.z; }
 
-#define TEX_AS(type, geometry, coordinates, coordinate_type, constraint)                           \
-  __asm("tex." geometry ".v4." type "." coordinate_type " {%0, %1, %2, %3}, [%[object], "         \
-        coordinates "];" : "=r"(r), "=r"(g), "=r"(b), "=r"(a) : PLACE(constraint, at))
+#define TEX_AS(type, geometry, coordinates, mode, coordinate_type, level, constraint)     \
+  __asm("tex." mode geometry ".v4." type "." coordinate_type " {%0, %1, %2, %3}, [%[object], " \
+        coordinates "]" level ";" : "=r"(r), "=r"(g), "=r"(b), "=r"(a) : PLACE(constraint, at))
 #define TEX(...)                                                  \
   do {                                                            \
     if (number == NUMBER_FLOAT) TEX_AS("f32", __VA_ARGS__);       \
@@ -47,24 +47,32 @@ HELPER int layer_of(Shape shape, int4 at) { return shape == SHAPE_1D_ARRAY ? at.
 
 HELPER uint4 sample(ulong object, Shape shape, Number number, float4 at, int layer) {
   uint r = 0, g = 0, b = 0, a = 0;
-  FOR_SHAPE(TEX, "f32", "f")
+  // Without a level, the assembler spends a register on one.
+  FOR_SHAPE(TEX, "level.", "f32", ", 0.0", "f")
   return (uint4)(r, g, b, a);
+}
+
+// The texture clamps coordinates that are floats, and then takes their floor.
+uint4 __kiln_image_fetch_clamped(Image image, Shape shape, Number number, int4 at) {
+  const private Argument* argument = __kiln_image_argument(image);
+  const uint4 channels =
+      sample(argument->exact, shape, number, convert_float4(at), layer_of(shape, at));
+  return colour_of(texel_of(argument), number, channels);
 }
 
 uint4 __kiln_image_fetch(Image image, Shape shape, Number number, int4 at) {
   const private Argument* argument = __kiln_image_argument(image);
   const ulong object = argument->exact;
-  const int layer = layer_of(shape, at);
+  const int layer = 0;
   uint r, g, b, a;
   // Integer coordinates save conversions. But with one axis they are what CUDA C++ uses for linear
-  // memory alone, so the other shapes are read as it reads them, at the texel's centre.
+  // memory alone, so the other shapes are read as it reads them.
   if (shape == SHAPE_1D_BUFFER) {
-    TEX("1d", "{%[x]}", "s32", "r");
+    TEX("1d", "{%[x]}", "", "s32", "", "r");
   } else if (shape == SHAPE_2D) {
-    TEX("2d", "{%[x], %[y]}", "s32", "r");
+    TEX("2d", "{%[x], %[y]}", "", "s32", "", "r");
   } else {
-    const uint4 c = sample(object, shape, number, convert_float4(at) + 0.5f, layer);
-    r = c.x, g = c.y, b = c.z, a = c.w;
+    return __kiln_image_fetch_clamped(image, shape, number, at);
   }
   return colour_of(texel_of(argument), number, (uint4)(r, g, b, a));
 }
@@ -83,6 +91,31 @@ float4 __kiln_image_filter(Image image, Shape shape, Addressing addressing, floa
 #define SUST(geometry, coordinates, type, registers, ...)                                  \
   __asm volatile("sust.b." geometry "." type ".zero [%[object], " coordinates "], " registers \
                  ";" : : __VA_ARGS__, PLACE("r", at) : "memory")
+
+// The first `bytes` bytes of `words`, at a texel of a surface or of a buffer.
+HELPER void store_bytes(ulong object, Shape shape, int4 at, uint bytes, uint4 words) {
+  const int layer = layer_of(shape, at);
+  const ulong address = object + (ulong)at.x * bytes;
+  const bool on_buffer = shape == SHAPE_1D_BUFFER;
+  at.x = (uint)at.x * bytes;
+  if (bytes == 16) {
+    if (on_buffer) *(global uint4*)address = words;
+    FOR_SHAPE(SUST, "v4.b32", "{%0, %1, %2, %3}", "r"(words.x), "r"(words.y), "r"(words.z),
+              "r"(words.w))
+  } else if (bytes == 4) {
+    if (on_buffer) *(global uint*)address = words.x;
+    FOR_SHAPE(SUST, "b32", "{%0}", "r"(words.x))
+  } else if (bytes == 8) {
+    if (on_buffer) *(global uint2*)address = words.xy;
+    FOR_SHAPE(SUST, "v2.b32", "{%0, %1}", "r"(words.x), "r"(words.y))
+  } else if (bytes == 2) {
+    if (on_buffer) *(global ushort*)address = words.x;
+    FOR_SHAPE(SUST, "b16", "{%0}", "h"((ushort)words.x))
+  } else {
+    if (on_buffer) *(global uchar*)address = words.x;
+    FOR_SHAPE(SUST, "b8", "{%0}", "h"((ushort)words.x))
+  }
+}
 
 uint4 __kiln_image_load(Image image, Shape shape, Number number, int4 at) {
   const private Argument* argument = __kiln_image_argument(image);
@@ -117,31 +150,13 @@ uint4 __kiln_image_load(Image image, Shape shape, Number number, int4 at) {
 
 void __kiln_image_store(Image image, Shape shape, Number number, int4 at, uint4 colour) {
   const private Argument* argument = __kiln_image_argument(image);
-  const ulong object = argument->surface;
   const uint bytes = argument->channels * argument->channel_bytes;
-  const int layer = layer_of(shape, at);
-  const ulong address = object + (ulong)at.x * bytes;
-  const bool on_buffer = shape == SHAPE_1D_BUFFER;
-  at.x = (uint)at.x * bytes;
-  // Four whole words need no converting: no BGRA is that wide.
+  // Whole words need no converting: no BGRA is that wide.
   if (bytes == 16) {
-    if (on_buffer) *(global uint4*)address = colour;
-    FOR_SHAPE(SUST, "v4.b32", "{%0, %1, %2, %3}", "r"(colour.x), "r"(colour.y), "r"(colour.z),
-              "r"(colour.w))
-    return;
-  }
-  const uint2 words = packed(texel_of(argument), number, colour).xy;
-  if (bytes == 4) {
-    if (on_buffer) *(global uint*)address = words.x;
-    FOR_SHAPE(SUST, "b32", "{%0}", "r"(words.x))
-  } else if (bytes == 8) {
-    if (on_buffer) *(global uint2*)address = words;
-    FOR_SHAPE(SUST, "v2.b32", "{%0, %1}", "r"(words.x), "r"(words.y))
-  } else if (bytes == 2) {
-    if (on_buffer) *(global ushort*)address = words.x;
-    FOR_SHAPE(SUST, "b16", "{%0}", "h"((ushort)words.x))
+    store_bytes(argument->surface, shape, at, 16, colour);
+  } else if (argument->channel_bytes == 4 && bytes == 4) {
+    store_bytes(argument->surface, shape, at, 4, colour);
   } else {
-    if (on_buffer) *(global uchar*)address = words.x;
-    FOR_SHAPE(SUST, "b8", "{%0}", "h"((ushort)words.x))
+    store_bytes(argument->surface, shape, at, bytes, packed(texel_of(argument), number, colour));
   }
 }

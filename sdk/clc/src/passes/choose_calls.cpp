@@ -4,6 +4,7 @@
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/CFG.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 // Inlined code is the fastest on a GPU, so a function stays a call only if the source says
@@ -185,6 +186,14 @@ bool may_take_lock(const llvm::Instruction& instruction) {
 
 bool is_image_primitive(const llvm::Instruction& instruction) {
   return callee_name(instruction).starts_with("__kiln_image_");
+}
+
+bool reads_image(const llvm::Instruction& instruction) {
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+  if (call == nullptr || !call->doesNotAccessMemory()) return false;
+  const auto* assembly = llvm::dyn_cast<llvm::InlineAsm>(call->getCalledOperand());
+  return assembly != nullptr ? llvm::StringRef(assembly->getAsmString()).starts_with("tex.")
+                             : is_image_primitive(instruction);
 }
 
 void choose_calls(Program& program) {

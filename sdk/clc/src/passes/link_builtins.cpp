@@ -25,7 +25,7 @@ class LibraryList {
     entries_.insert(
         entries_.end(),
         {{embedded::common()},
-         {embedded::images(), {"ocl_image", "__translate_sampler"}},
+         {embedded::images(), {"ocl_image", "__translate_sampler", "_fetch_clamped"}},
          {embedded::half(), {"Dh", "convert_half", "_Z3nant"}},
          {embedded::opencl_2(), {"atomic", "memory_scope", "work_group_", "__to_", "get_fence"}},
          {embedded::libclc(), {"_Z", "__clc"}}});

@@ -76,6 +76,7 @@ void optimise_scalars(Program& program) {
   if (llvm::none_of(defined_functions(program.module), has_loop)) return;
   run_llvm(program, "function(loop-simplify,lcssa)");
   keep_sums_in_registers(program);
+  limit_tile_loops(program);
   unroll_in_part(program);
 }
 

@@ -60,6 +60,8 @@ void measure_private_memory(Program& program);
 bool may_take_lock(const llvm::Instruction& instruction);
 /// Whether it calls a primitive whose first argument is an image.
 bool is_image_primitive(const llvm::Instruction& instruction);
+/// Whether it reads a texel or a fact of an image that does not change, in either target's form.
+bool reads_image(const llvm::Instruction& instruction);
 /// Whether it is, or holds, a barrier or a sub-group operation.
 bool waits_for_work_items(const llvm::Instruction& instruction);
 bool waits_for_work_items(const llvm::Loop& loop);

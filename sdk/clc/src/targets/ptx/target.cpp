@@ -72,6 +72,7 @@ Target ptx_target(const Request& request) {
                  // As calls, pairs would seem too costly for their loops to be unrolled.
                  {"restore-pairs", restore_pairs},
                  {"optimise", optimise_scalars},
+                 {"hoist-shared-reads", hoist_shared_reads},
                  {"batch-loops", batch_loops},
                  {"start-loads-early", start_loads_early},
                  {"order-choices", ptx::order_choices},

@@ -42,6 +42,7 @@ std::vector<Pass> passes() {
       {"write-to-channel", write_to_channel},
       {"keep-locks-in-loops", keep_locks_in_loops},
       {"optimise", optimise},
+      {"hoist-shared-reads", hoist_shared_reads},
       {"absorb-calls", absorb_calls},
       {"return-after-traps", return_after_traps},
       {"move-large-arrays", move_large_arrays},
