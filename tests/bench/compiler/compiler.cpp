@@ -63,7 +63,7 @@ void run_compiler(Run& run) {
     const Sizes sizes = run.quick || !device.is_gpu() ? quick_sizes : full_sizes;
     const std::vector<float> input = input_for(sizes);
     compare(run, Contestant(device, input), Contestant(*twin, input), sizes);
-    compare_image_filter(run, device, *twin);
+    compare_image_kernels(run, device, *twin);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <kiln/vectors.hpp>
 #include <random>
 
@@ -34,40 +35,92 @@ std::vector<T> fractions(std::size_t count) {
   return values;
 }
 
-/// One channel of what image_filter.cl gives. Its four linear reads add up to a 3 x 3 blur.
-float filtered(const std::vector<float>& in, int side, int x, int y, int channel) {
-  constexpr std::array wide{1 / 16.0F, 4 / 16.0F, 6 / 16.0F, 4 / 16.0F, 1 / 16.0F};
-  constexpr std::array narrow{0.0F, 0.25F, 0.5F, 0.25F, 0.0F};
+/// One channel of the input, clamped to its edges.
+using Texels = std::function<float(int x, int y)>;
+
+float separable(const Texels& in, int x, int y, const std::array<float, 5>& across,
+                const std::array<float, 5>& down) {
   float sum = 0;
-  for (int j = 0; j < 5; ++j) {
-    for (int i = 0; i < 5; ++i) {
-      const int texel =
-          std::clamp(y + j - 2, 0, side - 1) * side + std::clamp(x + i - 2, 0, side - 1);
-      sum += (2 * narrow[i] * narrow[j] - wide[i] * wide[j]) * in[4 * texel + channel];
-    }
-  }
+  for (int i = 0; i < 25; ++i)
+    sum += across[i % 5] * down[i / 5] * in(x + i % 5 - 2, y + i / 5 - 2);
   return sum;
 }
 
-Sample image_filter_on(const Run& run, const Device& device, const std::vector<float>& input,
-                       int side) {
+constexpr std::array two_taps{0.0F, 0.0F, 0.5F, 0.5F, 0.0F};
+constexpr std::array three_taps{0.0F, 0.25F, 0.5F, 0.25F, 0.0F};
+constexpr std::array five_taps{1 / 16.0F, 4 / 16.0F, 6 / 16.0F, 4 / 16.0F, 1 / 16.0F};
+
+struct ImageKernel {
+  const char* name;  ///< Its file's, after `image_`.
+  int group_width;
+  int group_height;
+  float (*expected)(const Texels& in, int x, int y, int channel);
+};
+
+constexpr auto image_kernels = std::to_array<ImageKernel>({
+    // Its four linear reads add up to a 3 x 3 blur.
+    {"filter", 16, 16,
+     [](const Texels& in, int x, int y, int) {
+       return 2 * separable(in, x, y, three_taps, three_taps) -
+              separable(in, x, y, five_taps, five_taps);
+     }},
+    {"cases", 16, 16,
+     [](const Texels& in, int x, int y, int) {
+       return separable(in, x / 2, y / 2, x % 2 == 0 ? three_taps : two_taps,
+                        y % 2 == 0 ? three_taps : two_taps);
+     }},
+    {"rows", 1024, 1,
+     [](const Texels& in, int x, int y, int channel) {
+       float sum = 0;
+       for (int i = -4; i <= 4; ++i) sum += in(x + i, y);
+       return channel == 0 ? sum / 9 : in(x, y);
+     }},
+});
+
+Sample image_kernel_on(const Run& run, const Device& device, const ImageKernel& kernel,
+                       const std::vector<float>& input, int side) {
   const Image in =
       device.create_image(ImageShape::image2d, {}, {side, side}, ImageAccess::read_only);
   const Image out =
       device.create_image(ImageShape::image2d, {}, {side, side}, ImageAccess::write_only);
   in.write(input);
   out.fill({-9, -9, -9, -9});
-  Sample sample = launch_timer(run, device, embedded_kernel(device, "image_filter.cl"),
-                               Range(side, side).group(16, 16), in, out);
+  const std::string file = std::string("image_") + kernel.name + ".cl";
+  const Range range =
+      Range(side, side).group(std::min(kernel.group_width, side), kernel.group_height);
+  Sample sample = launch_timer(run, device, embedded_kernel(device, file), range, in, out);
   sample();
   for (const int y : {0, side / 3, side - 1}) {
     const std::vector<float> row = out.read<float>({{0, y}, {side, 1}});
     for (int i = 0; i < 4 * side; ++i) {
-      require(std::fabs(row[i] - filtered(input, side, i / 4, y, i % 4)) < 2e-3F,
-              "the image filter on " + device.info().selector);
+      const Texels texels = [&](int column, int line) {
+        const int texel = std::clamp(line, 0, side - 1) * side + std::clamp(column, 0, side - 1);
+        return input[4 * texel + i % 4];
+      };
+      require(std::fabs(row[i] - kernel.expected(texels, i / 4, y, i % 4)) < 2e-3F,
+              file + " on " + device.info().selector);
     }
   }
   return sample;
+}
+
+void compare_image_kernel(Run& run, const ImageKernel& kernel, const DeviceInfo& ours,
+                          const DeviceInfo& driver) {
+  const Result row{.name = std::string("image ") + kernel.name + " " + ours.selector,
+                   .unit = "ms",
+                   .baseline_name = "OpenCL on " + driver.name,
+                   .better = Better::lower};
+  if (!run.wants(row.name)) return;
+  const std::array devices{open_device(ours.selector), open_device(driver.selector)};
+  for (const Device& device : devices) {
+    if (device.image_support().formats.empty()) {
+      return Run::skip(row.name + ": " + device.info().selector + " has no images");
+    }
+  }
+  const int side = run.quick || !ours.is_gpu() ? 64 : 4096;
+  const std::vector<float> input = fractions<float>(std::size_t{4} * side * side);
+  run.compare(row, image_kernel_on(run, devices[0], kernel, input, side),
+              image_kernel_on(run, devices[1], kernel, input, side), run.quick ? 1 : 7);
 }
 
 Sample half_maps_on(const Run& run, const Device& device, const std::string& file,
@@ -88,22 +141,8 @@ Sample half_maps_on(const Run& run, const Device& device, const std::string& fil
 
 }  // namespace
 
-void compare_image_filter(Run& run, const DeviceInfo& ours, const DeviceInfo& driver) {
-  const Result row{.name = "image filter " + ours.selector,
-                   .unit = "ms",
-                   .baseline_name = "OpenCL on " + driver.name,
-                   .better = Better::lower};
-  if (!run.wants(row.name)) return;
-  const std::array devices{open_device(ours.selector), open_device(driver.selector)};
-  for (const Device& device : devices) {
-    if (device.image_support().formats.empty()) {
-      return Run::skip(row.name + ": " + device.info().selector + " has no images");
-    }
-  }
-  const int side = run.quick || !ours.is_gpu() ? 64 : 4096;
-  const std::vector<float> input = fractions<float>(std::size_t{4} * side * side);
-  run.compare(row, image_filter_on(run, devices[0], input, side),
-              image_filter_on(run, devices[1], input, side), run.quick ? 1 : 7);
+void compare_image_kernels(Run& run, const DeviceInfo& ours, const DeviceInfo& driver) {
+  for (const ImageKernel& kernel : image_kernels) compare_image_kernel(run, kernel, ours, driver);
 }
 
 void compare_half_maps(Run& run, const DeviceInfo& ours, const DeviceInfo& cuda) {

@@ -7,7 +7,7 @@
 namespace kiln::bench::compiler {
 
 /// Against the OpenCL driver's compiler on the same processor.
-void compare_image_filter(Run& run, const DeviceInfo& ours, const DeviceInfo& driver);
+void compare_image_kernels(Run& run, const DeviceInfo& ours, const DeviceInfo& driver);
 
 /// Against CUDA C++ on the same processor.
 void compare_half_maps(Run& run, const DeviceInfo& ours, const DeviceInfo& cuda);
