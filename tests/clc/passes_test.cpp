@@ -72,7 +72,7 @@ TEST_CASE("shorten-pointers leaves them wide in a program that stores one") {
   CHECK(!is_short("i"));
 }
 
-TEST_CASE("batch-loops issues four loads at once, unless it cannot or may not look ahead") {
+TEST_CASE("batch-loops issues several loads at once, unless it cannot or may not look ahead") {
   const auto loads_after = [](const std::string& pass, const std::string& loop) {
     return occurrences(
         ir_after(pass, "kernel void k(global int* x, int n, int step) { int sum = 0;\n" + loop +
@@ -81,7 +81,8 @@ TEST_CASE("batch-loops issues four loads at once, unless it cannot or may not lo
   };
   const std::string strided = "for (int i = get_global_id(0); i < n; i += get_global_size(0))";
   CHECK(loads_after("optimise", strided) == 1);
-  CHECK(loads_after("batch-loops", strided) == 5);
+  CHECK(loads_after("batch-loops", strided) == 8 + 4 + 1);
+  CHECK(loads_after("batch-loops", strided + " x[i + n] =") == 4 + 1);
   CHECK(loads_after("batch-loops", "#pragma unroll 1\n" + strided) == 1);
   CHECK(loads_after("batch-loops", "for (int i = 0; sum < n; i += step)") == 1);
 }

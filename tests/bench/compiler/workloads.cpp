@@ -37,6 +37,7 @@ std::vector<Workload> workloads(const Sizes& size) {
       {"congruences", 512, Range(size.items).group(256), size.items},
       {"scrambles", 128, Range(size.items).group(256), size.items},
       {"residues", 64, Range(size.items).group(256), size.items},
+      {"peaks", 2 * n, Range(n / 1024).group(std::min(n / 1024, 256)), n / 1024},
   };
 }
 

@@ -17,14 +17,17 @@
 //   do { body } while (test);
 //
 // Nor does LLVM unroll a large loop. If its count is a multiple of four it needs no tests, and no
-// second loop.
+// second loop. A loop that only reads one word a round has too little under way even then, and gets
+// batches of eight before those of four.
 namespace kiln::clc {
 namespace {
 
 constexpr int batch_size = 4;
+constexpr int long_batch_size = 8;
 /// Larger loops have work enough to hide their loads, and copies would cost registers.
 constexpr std::size_t most_batched_instructions = 64;
 constexpr std::size_t most_instructions_without_rest = 256;
+constexpr std::size_t most_instructions_in_long_batch = 16;
 constexpr std::size_t most_batched_loads = 4;
 
 using InstructionSet = llvm::SmallPtrSet<const llvm::Instruction*, 8>;
@@ -61,6 +64,16 @@ bool is_worth_batching(const llvm::Loop& loop, bool has_rest) {
          loads <= most_batched_loads &&
          body.size() <= (has_rest ? most_batched_instructions : most_instructions_without_rest) &&
          llvm::none_of(body, is_convergent);
+}
+
+bool only_reads_a_word(const llvm::BasicBlock& body) {
+  std::uint64_t bytes = 0;
+  for (const llvm::Instruction& instruction : body) {
+    if (!instruction.mayReadOrWriteMemory()) continue;
+    if (!llvm::isa<llvm::LoadInst>(instruction)) return false;
+    bytes += body.getDataLayout().getTypeStoreSize(instruction.getType());
+  }
+  return bytes <= sizeof(std::uint32_t) && body.size() <= most_instructions_in_long_batch;
 }
 
 /// Collects what `value` needs from the body. Returns false if any of that cannot run early.
@@ -116,14 +129,14 @@ class Iterations {
 };
 
 /// `test` is empty if whole batches are all that the loop runs.
-void batch_loop(llvm::Loop& loop, const InstructionSet& test) {
+void batch_loop(llvm::Loop& loop, const InstructionSet& test, int size) {
   llvm::BasicBlock& body = *loop.getHeader();
   llvm::BasicBlock* before = loop.getLoopPreheader();
   llvm::BasicBlock* exit = loop.getExitBlock();
   auto* look_ahead = llvm::BasicBlock::Create(body.getContext(), "", body.getParent(), &body);
   auto* batch = llvm::BasicBlock::Create(body.getContext(), "", body.getParent(), &body);
 
-  loop.setLoopAlreadyUnrolled();  // It is left with three rounds at most.
+  if (size == batch_size) loop.setLoopAlreadyUnrolled();  // It is left with three rounds at most.
 
   llvm::IRBuilder<> builder(look_ahead);
   before->getTerminator()->replaceSuccessorWith(&body, look_ahead);
@@ -135,7 +148,7 @@ void batch_loop(llvm::Loop& loop, const InstructionSet& test) {
   }
   Iterations tests(body, *look_ahead);
   llvm::Value* all_go_on = builder.getTrue();
-  for (int i = 1; i < batch_size && !test.empty(); ++i) {
+  for (int i = 1; i < size && !test.empty(); ++i) {
     // A test past the loop's end may be poison, which a logical `and` ignores.
     all_go_on = builder.CreateLogicalAnd(all_go_on, tests.append(builder, &test));
   }
@@ -143,7 +156,7 @@ void batch_loop(llvm::Loop& loop, const InstructionSet& test) {
 
   builder.SetInsertPoint(batch);
   Iterations copies(body, *look_ahead);
-  for (int i = 1; i < batch_size; ++i) copies.append(builder);
+  for (int i = 1; i < size; ++i) copies.append(builder);
   builder.CreateCondBr(copies.append(builder), look_ahead, exit);
   for (auto [phi, start] : llvm::zip(body.phis(), look_ahead->phis())) {
     start.addIncoming(copies.latest(phi.getIncomingValueForBlock(&body)), batch);
@@ -153,9 +166,7 @@ void batch_loop(llvm::Loop& loop, const InstructionSet& test) {
   }
 }
 
-}  // namespace
-
-void batch_loops(Program& program) {
+void batch_by(int size, Program& program) {
   run_llvm(program, "function(loop-simplify,lcssa)");
   for (llvm::Function* function : defined_functions(program.module)) {
     Loops loops(*function);
@@ -164,14 +175,22 @@ void batch_loops(Program& program) {
       const bool has_rest = loops.evolution.getSmallConstantTripMultiple(loop) % batch_size != 0;
       if (!is_worth_batching(*loop, has_rest)) continue;
       const llvm::BasicBlock& body = *loop->getHeader();
+      if (size == long_batch_size && !(has_rest && only_reads_a_word(body))) continue;
       InstructionSet test;
       if (!has_rest ||
           (collect_test(body.getTerminator()->getOperand(0), body, test) && !test.empty())) {
         chosen.emplace_back(loop, test);
       }
     }
-    for (const auto& [loop, test] : chosen) batch_loop(*loop, test);
+    for (const auto& [loop, test] : chosen) batch_loop(*loop, test, size);
   }
+}
+
+}  // namespace
+
+void batch_loops(Program& program) {
+  batch_by(long_batch_size, program);
+  batch_by(batch_size, program);
   run_llvm(program, "function(instsimplify,early-cse,simplifycfg,adce)");
 }
 
